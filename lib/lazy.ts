@@ -1,0 +1,9 @@
+import { createRequire } from 'node:module'
+
+const require = createRequire(import.meta.url)
+
+/** Loads a module on first use, synchronously, so that a crawl pays only for the ones it needs. */
+export function lazy<T>(specifier: string): () => T {
+  let loaded: T | undefined
+  return () => (loaded ??= require(specifier) as T)
+}
