@@ -1,0 +1,87 @@
+import { parseUrl, resolveUrl } from '../url/resolve.js'
+import { AssetListener } from './assets.js'
+import { elementNames, ElementWalker } from './elements.js'
+import { LINK_ELEMENTS, LinkListener, refreshHref } from './links.js'
+import { sax } from './sax.js'
+import { scan } from './scan.js'
+import { Source } from './source.js'
+import type { Parser } from './tag.js'
+
+export interface DocumentOptions {
+  url: string
+  /** The page's encoding, as `sniffEncoding` names it. */
+  encoding: string
+  parser: 'scan' | 'sax'
+  assets: boolean
+  /** The lower-case agent token, for `<meta name=TOKEN>`. */
+  robotsName: string
+  xhtml?: boolean
+  refreshHeader?: string
+}
+
+export interface HtmlDocument {
+  /** As `document.title`, but undefined where there is no `title` element. */
+  title: string | undefined
+  /** Distinct absolute http(s) URLs in document order, from `a`, `area`, `frame`, `iframe` and refreshes. */
+  links: string[]
+  /** Distinct absolute http(s) URLs of images, scripts, styles and media; empty unless asked for. */
+  assets: string[]
+  base: string
+  /** Whether a robots `meta` forbids following the page's links. */
+  nofollow: boolean
+  /** A 53-bit hash of the title and the hrefs as written. It reads the body, so it keeps the body alive. */
+  fingerprint(): number
+}
+
+const PARSERS: Record<DocumentOptions['parser'], Parser> = { scan, sax }
+const NAMES = elementNames(LINK_ELEMENTS)
+
+/** Reads a page as a browser with scripts off would. */
+export function readDocument(body: Buffer, options: DocumentOptions): HtmlDocument {
+  const { url, encoding, xhtml = false } = options
+  const source = new Source(body, encoding)
+  const page = new LinkListener(options.robotsName)
+  const assets = options.assets ? new AssetListener() : undefined
+  const listeners = assets ? [page, assets] : [page]
+  PARSERS[options.parser](source, new ElementWalker(listeners, { names: NAMES, everyTag: options.assets, xhtml }))
+
+  const base = baseUrl(page.baseHref, url, encoding)
+  const all = (hrefs: Iterable<string>): string[] => [
+    ...new Set([...hrefs].flatMap((href) => resolveUrl(href, base, encoding) ?? [])),
+  ]
+  const hrefs: string[] = []
+  const refresh = refreshHref(options.refreshHeader ?? '')
+  if (refresh !== undefined) hrefs.push(resolveUrl(refresh, url, encoding) ?? 'about:')
+  for (let i = 0; i < page.spans.length; i += 2)
+    hrefs.push(page.extracted.get(page.spans[i]!) ?? source.attribute(page.spans[i]!, page.spans[i + 1]!))
+  return {
+    title: page.title,
+    links: all(hrefs),
+    assets: all(assets?.hrefs ?? []),
+    base,
+    nofollow: page.nofollow,
+    fingerprint: () => fingerprint(page.title ?? '', source.bytes, page.spans),
+  }
+}
+
+function baseUrl(href: string | undefined, url: string, encoding: string): string {
+  const base = href === undefined ? undefined : parseUrl(href, url, encoding)
+  return base === undefined || base.protocol === 'data:' || base.protocol === 'javascript:' ? url : base.href
+}
+
+/** Two multiplicative hashes side by side, with each part's length mixed in so that parts cannot run together. */
+function fingerprint(title: string, bytes: Buffer, spans: readonly number[]): number {
+  let low = 0x811c9dc5 | 0
+  let high = title.length
+  const mix = (value: number): void => {
+    low = Math.imul(low ^ value, 0x01000193)
+    high = Math.imul(high ^ value, 0x5bd1e995) ^ (high >>> 15)
+  }
+  for (let i = 0; i < title.length; i++) mix(title.charCodeAt(i))
+  for (let i = 0; i < spans.length; i += 2) {
+    const end = spans[i + 1]!
+    mix(~(end - spans[i]!))
+    for (let at = spans[i]!; at < end; at++) mix(bytes[at]!)
+  }
+  return (high >>> 11) * 2 ** 32 + (low >>> 0)
+}

@@ -1,0 +1,122 @@
+import { Byte, hasWord, toLower } from './bytes.js'
+import type { Source } from './source.js'
+
+/** Finds the tags in a page, and nothing of what they mean. */
+export type Parser = (source: Source, handler: TagHandler) => void
+
+export interface TagHandler {
+  /** A parser may pass over end tags and any start tag not named here, unless `needsEveryTag` is set. */
+  readonly names: TagNames
+  readonly needsEveryTag: boolean
+  readonly allowsCdata: boolean
+  /** Returns the offset at which markup goes on: the tag's end, or the end of the raw text that it opens. */
+  startTag(tag: Tag): number
+  endTag(tag: Tag): void
+}
+
+/** The tag that a parser has just read, as offsets. One object serves a whole page: copy what you keep. */
+export class Tag {
+  readonly source: Source
+  /** In lower case. */
+  name = ''
+  /** The offset of `<`. */
+  start = 0
+  /** The offset after `>`. */
+  end = 0
+  selfClosing = false
+  /** Four offsets an attribute: the start and end of its name, then of its value. */
+  readonly #offsets: number[] = []
+  #used = 0
+
+  constructor(source: Source) {
+    this.source = source
+  }
+
+  begin(name: string, start: number): void {
+    this.name = name
+    this.start = start
+    this.selfClosing = false
+    this.#used = 0
+  }
+
+  addAttribute(nameStart: number, nameEnd: number, valueStart: number, valueEnd: number): void {
+    const offsets = this.#offsets
+    const at = this.#used
+    offsets[at] = nameStart
+    offsets[at + 1] = nameEnd
+    offsets[at + 2] = valueStart
+    offsets[at + 3] = valueEnd
+    this.#used = at + 4
+  }
+
+  /** A handle on the first attribute of this lower-case name (browsers drop the others), or -1. */
+  find(name: string): number {
+    const offsets = this.#offsets
+    for (let at = 0; at < this.#used; at += 4) {
+      const start = offsets[at]!
+      if (offsets[at + 1]! - start === name.length && hasWord(this.source.bytes, start, name)) return at
+    }
+    return -1
+  }
+
+  valueStart(attribute: number): number {
+    return this.#offsets[attribute + 2]!
+  }
+
+  valueEnd(attribute: number): number {
+    return this.#offsets[attribute + 3]!
+  }
+
+  /** Whether an attribute's value is this lower-case keyword, in any letter case. */
+  is(name: string, keyword: string): boolean {
+    const attribute = this.find(name)
+    if (attribute < 0) return false
+    const start = this.valueStart(attribute)
+    const end = this.valueEnd(attribute)
+    const { bytes } = this.source
+    if (end - start === keyword.length) return hasWord(bytes, start, keyword)
+    // Only a character reference can make a longer value the same; most are ruled out without decoding.
+    let at = start
+    while (at < end && bytes[at] !== Byte.Ampersand) at++
+    return at < end && this.source.attribute(start, end).toLowerCase() === keyword
+  }
+
+  /** An attribute's decoded value. */
+  get(name: string): string | undefined {
+    const attribute = this.find(name)
+    return attribute < 0 ? undefined : this.source.attribute(this.valueStart(attribute), this.valueEnd(attribute))
+  }
+}
+
+const MAX_LISTED_LENGTH = 15
+
+/** A set of short lower-case tag names that is asked about bytes, so that no string is made for a tag. */
+export class TagNames {
+  readonly all: readonly string[]
+  readonly #byShape: (string[] | undefined)[] = Array.from({ length: 32 * (MAX_LISTED_LENGTH + 1) })
+
+  constructor(names: Iterable<string>) {
+    this.all = [...new Set(names)]
+    for (const name of this.all) (this.#byShape[shape(name.charCodeAt(0), name.length)] ??= []).push(name)
+  }
+
+  find(bytes: Buffer, start: number, end: number): string | undefined {
+    const candidates = end - start > MAX_LISTED_LENGTH ? undefined : this.#byShape[shape(bytes[start]!, end - start)]
+    if (candidates === undefined) return undefined
+    for (let i = 0; i < candidates.length; i++) if (hasWord(bytes, start, candidates[i]!)) return candidates[i]
+    return undefined
+  }
+
+  /** The lower-case name of any tag, listed or not. */
+  read(bytes: Buffer, start: number, end: number): string {
+    if (end - start > MAX_LISTED_LENGTH) return bytes.toString('latin1', start, end).toLowerCase()
+    let name = this.find(bytes, start, end)
+    if (name !== undefined) return name
+    for (name = ''; start < end; start++) name += String.fromCharCode(toLower(bytes[start]!))
+    return name
+  }
+}
+
+function shape(firstLetter: number, length: number): number {
+  return (length << 5) | (firstLetter & 31)
+}
