@@ -1,0 +1,113 @@
+import { PassThrough, type Transform, Writable } from 'node:stream'
+import { createGunzip } from 'node:zlib'
+import { type SitemapEntry, type SitemapFormat, textFormat, xmlFormat } from './sitemap-formats.js'
+
+export type { SitemapEntry }
+
+/** How much of a sitemap is read, uncompressed: the protocol's 50 MiB, and some slack. */
+export const SITEMAP_MAX_BYTES: number = 64 * 1024 * 1024
+
+const GZIP_MAGIC = Buffer.from([0x1f, 0x8b])
+/** The most that is parsed for one batch, however large the chunks written. */
+const BATCH_BYTES = 64 * 1024
+
+type OnEntries = (entries: SitemapEntry[]) => Promise<void>
+type Callback = (error?: Error | null) => void
+
+/**
+ * Takes the body of a sitemap (XML, text, RSS or Atom, gzipped or not) and hands over its entries a batch at a time.
+ * After damage or `SITEMAP_MAX_BYTES`, the rest is discarded. It fails only if `onEntries` rejects.
+ */
+export function sitemapReader(onEntries: OnEntries): Writable {
+  return new SitemapReader(onEntries)
+}
+
+class SitemapReader extends Writable {
+  readonly #onEntries: OnEntries
+  /** The first bytes, until there are enough to tell gzip by. */
+  #head: Buffer = Buffer.alloc(0)
+  #content: Transform | undefined
+  #isDone = false
+  /** The write or the end that is waiting on `#content`. */
+  #waiting: Callback | undefined
+
+  constructor(onEntries: OnEntries) {
+    super()
+    this.#onEntries = onEntries
+  }
+
+  override _write(chunk: Buffer, _encoding: BufferEncoding, callback: Callback): void {
+    if (this.#isDone) return callback()
+    if (!this.#content) {
+      chunk = Buffer.concat([this.#head, chunk])
+      if (chunk.length < GZIP_MAGIC.length) {
+        this.#head = chunk
+        return callback()
+      }
+      this.#content = GZIP_MAGIC.equals(chunk.subarray(0, GZIP_MAGIC.length)) ? createGunzip() : new PassThrough()
+      this.#deliver(this.#content).catch((error: Error) => this.destroy(error))
+    }
+    this.#waiting = callback
+    this.#content.write(chunk, () => {
+      if (this.#waiting === callback) this.#release()
+    })
+  }
+
+  override _final(callback: Callback): void {
+    if (this.#isDone || !this.#content) return callback()
+    this.#waiting = callback
+    this.#content.end()
+  }
+
+  override _destroy(error: Error | null, callback: Callback): void {
+    this.#content?.destroy()
+    callback(error)
+  }
+
+  async #deliver(content: Transform): Promise<void> {
+    for await (const entries of entryBatches(content)) {
+      if (this.destroyed) return
+      await this.#onEntries(entries)
+    }
+    this.#isDone = true
+    this.#release()
+  }
+
+  #release(): void {
+    const callback = this.#waiting
+    this.#waiting = undefined
+    callback?.()
+  }
+}
+
+async function* entryBatches(content: AsyncIterable<Buffer>): AsyncGenerator<SitemapEntry[]> {
+  const entries: SitemapEntry[] = []
+  const decoder = new TextDecoder()
+  let format: SitemapFormat | undefined
+  try {
+    for await (const bytes of boundedPieces(content)) {
+      const text = decoder.decode(bytes, { stream: true })
+      // Servers label sitemaps with any type at all, so the first character decides.
+      const first = format ? undefined : text.trimStart()[0]
+      if (first) format = (first === '<' ? xmlFormat : textFormat)((entry) => entries.push(entry))
+      format?.write(text)
+      if (entries.length > 0) yield entries.splice(0)
+    }
+    format?.end()
+  } catch {
+    // Damaged or too large: what was read until then is still good.
+  }
+  if (entries.length > 0) yield entries
+}
+
+async function* boundedPieces(content: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let size = 0
+  for await (const chunk of content) {
+    for (let start = 0; start < chunk.length; start += BATCH_BYTES) {
+      const piece = chunk.subarray(start, start + BATCH_BYTES)
+      yield piece.subarray(0, SITEMAP_MAX_BYTES - size)
+      size += piece.length
+      if (size > SITEMAP_MAX_BYTES) throw new RangeError('The sitemap is too large')
+    }
+  }
+}
