@@ -1,6 +1,6 @@
 /** Markup is ASCII in every encoding that reaches the parsers, so they work on bytes and decode only what is kept. */
 
-export const enum Byte {
+export enum Byte {
   Space = 0x20,
   Bang = 0x21,
   DoubleQuote = 0x22,
@@ -39,9 +39,22 @@ export function hasWord(bytes: Buffer, at: number, lowerCase: string): boolean {
   return true
 }
 
-/** The next `byte`, or the end. Over the short runs of markup, a loop beats the native call behind `indexOf`. */
+/** The offset of the next `byte`, or of the end. */
 export function seek(bytes: Buffer, at: number, byte: number): number {
-  const length = bytes.length
-  while (at < length && bytes[at] !== byte) at++
-  return at
+  const found = bytes.indexOf(byte, at)
+  return found < 0 ? bytes.length : found
+}
+
+/**
+ * Tests the four bytes of a little-endian word at once: zero if none is `byte`, else a mask for `firstMatch`. Over the
+ * short runs of markup this beats both a loop on bytes and the native call behind `indexOf`.
+ */
+export function matchBytes(word: number, byte: number): number {
+  const zeroed = word ^ Math.imul(byte, 0x01010101)
+  return (zeroed - 0x01010101) & ~zeroed & 0x80808080
+}
+
+/** The place in its word, from 0 to 3, of the first byte that `matchBytes` found. */
+export function firstMatch(mask: number): number {
+  return (31 - Math.clz32(mask & -mask)) >> 3
 }

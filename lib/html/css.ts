@@ -1,4 +1,4 @@
-import { resolveUrl } from '../url/resolve.js'
+import { resolveAll } from './link-list.js'
 
 /** The start of any token that matters here. A name is matched whole, so that `blurl(` is not `url(`. */
 const TOKEN = /\/\*|["'();{}]|[@#]?[-\w\u0080-\uffff\\]+/g
@@ -11,12 +11,7 @@ const IMAGE_SET = /^(?:-webkit-)?image-set$/
 
 /** The distinct http(s) URLs that a style sheet loads through `url()`, `@import` and `image-set()`. */
 export function cssLinks(css: string, base: string): string[] {
-  const urls = new Set<string>()
-  for (const href of new Set(cssHrefs(css))) {
-    const url = resolveUrl(href, base)
-    if (url !== undefined) urls.add(url)
-  }
-  return [...urls]
+  return resolveAll(new Set(cssHrefs(css)), base, 'utf-8')
 }
 
 /** The same references, unescaped but not resolved. An empty one or a bare fragment loads nothing. */

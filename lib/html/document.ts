@@ -1,6 +1,7 @@
-import { parseUrl, resolveUrl } from '../url/resolve.js'
+import { parseUrl } from '../url/resolve.js'
 import { AssetListener } from './assets.js'
 import { elementNames, ElementWalker } from './elements.js'
+import { LinkList, resolveAll } from './link-list.js'
 import { LINK_ELEMENTS, LinkListener, refreshHref } from './links.js'
 import { sax } from './sax.js'
 import { scan } from './scan.js'
@@ -46,18 +47,20 @@ export function readDocument(body: Buffer, options: DocumentOptions): HtmlDocume
   PARSERS[options.parser](source, new ElementWalker(listeners, { names: NAMES, everyTag: options.assets, xhtml }))
 
   const base = baseUrl(page.baseHref, url, encoding)
-  const all = (hrefs: Iterable<string>): string[] => [
-    ...new Set([...hrefs].flatMap((href) => resolveUrl(href, base, encoding) ?? [])),
-  ]
-  const hrefs: string[] = []
-  const refresh = refreshHref(options.refreshHeader ?? '')
-  if (refresh !== undefined) hrefs.push(resolveUrl(refresh, url, encoding) ?? 'about:')
-  for (let i = 0; i < page.spans.length; i += 2)
-    hrefs.push(page.extracted.get(page.spans[i]!) ?? source.attribute(page.spans[i]!, page.spans[i + 1]!))
+  const links = new LinkList(base, encoding)
+  const refresh = options.refreshHeader && refreshHref(options.refreshHeader)
+  // The header is acted on before any `base` is read.
+  if (refresh) links.add(refresh, url)
+  const { spans, extracted } = page
+  for (let i = 0; i < spans.length; i += 2) {
+    const href = extracted.size > 0 ? extracted.get(spans[i]!) : undefined
+    if (href === undefined) links.addAttribute(source, spans[i]!, spans[i + 1]!)
+    else links.add(href)
+  }
   return {
     title: page.title,
-    links: all(hrefs),
-    assets: all(assets?.hrefs ?? []),
+    links: links.finish(),
+    assets: assets ? resolveAll(assets.hrefs, base, encoding) : [],
     base,
     nofollow: page.nofollow,
     fingerprint: () => fingerprint(page.title ?? '', source.bytes, page.spans),

@@ -1,4 +1,5 @@
 import { Byte, endsName, hasWord, isLetter, isSpace, seek } from './bytes.js'
+import { Skipper } from './skip.js'
 import type { Source } from './source.js'
 import { Tag, type TagHandler } from './tag.js'
 import { afterCdata, afterComment, isCdata } from './text.js'
@@ -7,7 +8,19 @@ import { afterCdata, afterComment, isCdata } from './text.js'
 export function scan(source: Source, handler: TagHandler): void {
   const { bytes } = source
   const tag = new Tag(source)
-  for (let at = 0; (at = seek(bytes, at, Byte.LessThan)) < bytes.length - 2; ) at = readMarkup(bytes, at, tag, handler)
+  const skipper = new Skipper(source, handler.names)
+  // No tag fits in the last two bytes.
+  const end = bytes.length - 2
+  let at = 0
+  let candidate = -1
+  while (at < end) {
+    if (at > candidate && !handler.needsEveryTag) {
+      candidate = skipper.nextCandidate(at)
+      if (candidate >= end) return
+      if (skipper.isBetweenTags(at, candidate)) at = candidate
+    }
+    at = bytes[at] === Byte.LessThan ? readMarkup(bytes, at, tag, handler) : source.find(Byte.LessThan, at, end)
+  }
 }
 
 /** Reads whatever the `<` at `start` opens, and returns the offset after it. */
@@ -67,7 +80,7 @@ function readAttributes(bytes: Buffer, at: number, tag: Tag): boolean {
     const valueStart = at
     const quote = bytes[at]!
     if (quote === Byte.DoubleQuote || quote === Byte.SingleQuote) {
-      at = seek(bytes, at + 1, quote)
+      at = tag.source.find(quote, at + 1, length)
       tag.addAttribute(nameStart, nameEnd, valueStart + 1, at++)
     } else {
       while (at < length && bytes[at] !== Byte.GreaterThan && !isSpace(bytes[at]!)) at++

@@ -1,4 +1,5 @@
 import { lazy } from '../lazy.js'
+import { firstMatch, matchBytes } from './bytes.js'
 import { decodeBytes, decodeText } from './encoding.js'
 
 const entities = lazy<typeof import('entities/decode')>('entities/decode')
@@ -10,12 +11,26 @@ const REFERENCE_OTHER_THAN_AMP = /&(?!amp;)/
 /** A page's bytes, in a form that the parsers can read, and the way from their offsets back to text. */
 export class Source {
   readonly bytes: Buffer
+  /** The same bytes, to be read four at a time. */
+  readonly words: DataView
   readonly #encoding: string
 
   constructor(body: Buffer, encoding: string) {
     const transcode = NOT_ASCII_COMPATIBLE.has(encoding)
     this.bytes = transcode ? Buffer.from(decodeText(body, encoding)) : body
+    this.words = new DataView(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length)
     this.#encoding = transcode ? 'utf-8' : encoding
+  }
+
+  /** The offset of the first `byte` from `at` on, or `end`. For a byte that is likely to be near. */
+  find(byte: number, at: number, end: number): number {
+    const { bytes, words } = this
+    for (; at + 4 <= end; at += 4) {
+      const mask = matchBytes(words.getInt32(at, true), byte)
+      if (mask !== 0) return at + firstMatch(mask)
+    }
+    while (at < end && bytes[at] !== byte) at++
+    return at
   }
 
   /** Text in which character references mean nothing, such as a style sheet. */

@@ -76,9 +76,8 @@ export class Tag {
     const { bytes } = this.source
     if (end - start === keyword.length) return hasWord(bytes, start, keyword)
     // Only a character reference can make a longer value the same; most are ruled out without decoding.
-    let at = start
-    while (at < end && bytes[at] !== Byte.Ampersand) at++
-    return at < end && this.source.attribute(start, end).toLowerCase() === keyword
+    const hasReference = end - start > keyword.length && this.source.find(Byte.Ampersand, start, end) < end
+    return hasReference && this.source.attribute(start, end).toLowerCase() === keyword
   }
 
   /** An attribute's decoded value. */
@@ -89,15 +88,22 @@ export class Tag {
 }
 
 const MAX_LISTED_LENGTH = 15
+const NAME_ENDS = Buffer.from(' \t\n\f\r/>')
 
 /** A set of short lower-case tag names that is asked about bytes, so that no string is made for a tag. */
 export class TagNames {
-  readonly all: readonly string[]
+  /** By the two bytes after a `<`, as a little-endian number: 1 if they may begin one of these, or a comment. */
+  readonly openings = new Uint8Array(1 << 16)
   readonly #byShape: (string[] | undefined)[] = Array.from({ length: 32 * (MAX_LISTED_LENGTH + 1) })
 
   constructor(names: Iterable<string>) {
-    this.all = [...new Set(names)]
-    for (const name of this.all) (this.#byShape[shape(name.charCodeAt(0), name.length)] ??= []).push(name)
+    for (const name of new Set(names)) {
+      ;(this.#byShape[shape(name.charCodeAt(0), name.length)] ??= []).push(name)
+      for (const first of bothCases(name[0]!)) {
+        for (const second of name.length > 1 ? bothCases(name[1]!) : NAME_ENDS) this.openings[first | (second << 8)] = 1
+      }
+    }
+    for (let second = 0; second < 256; second++) this.openings[Byte.Bang | (second << 8)] = 1
   }
 
   find(bytes: Buffer, start: number, end: number): string | undefined {
@@ -115,6 +121,10 @@ export class TagNames {
     for (name = ''; start < end; start++) name += String.fromCharCode(toLower(bytes[start]!))
     return name
   }
+}
+
+function bothCases(letter: string): Buffer {
+  return Buffer.from(letter + letter.toUpperCase())
 }
 
 function shape(firstLetter: number, length: number): number {
