@@ -1,5 +1,6 @@
-import { PassThrough, type Transform, Writable } from 'node:stream'
-import { createGunzip } from 'node:zlib'
+import { PassThrough, Writable } from 'node:stream'
+import { ByteReader } from '../http/byte-reader.js'
+import { decodeStream } from '../http/decode-stream.js'
 import { type SitemapEntry, type SitemapFormat, textFormat, xmlFormat } from './sitemap-formats.js'
 
 export type { SitemapEntry }
@@ -23,51 +24,37 @@ export function sitemapReader(onEntries: OnEntries): Writable {
 }
 
 class SitemapReader extends Writable {
-  readonly #onEntries: OnEntries
-  /** The first bytes, until there are enough to tell gzip by. */
-  #head: Buffer = Buffer.alloc(0)
-  #content: Transform | undefined
+  readonly #body = new PassThrough()
   #isDone = false
-  /** The write or the end that is waiting on `#content`. */
+  /** The write or the end that is waiting on `#body`. */
   #waiting: Callback | undefined
 
   constructor(onEntries: OnEntries) {
     super()
-    this.#onEntries = onEntries
+    this.#deliver(onEntries).catch((error: Error) => this.destroy(error))
   }
 
   override _write(chunk: Buffer, _encoding: BufferEncoding, callback: Callback): void {
     if (this.#isDone) return callback()
-    if (!this.#content) {
-      chunk = Buffer.concat([this.#head, chunk])
-      if (chunk.length < GZIP_MAGIC.length) {
-        this.#head = chunk
-        return callback()
-      }
-      this.#content = GZIP_MAGIC.equals(chunk.subarray(0, GZIP_MAGIC.length)) ? createGunzip() : new PassThrough()
-      this.#deliver(this.#content).catch((error: Error) => this.destroy(error))
-    }
     this.#waiting = callback
-    this.#content.write(chunk, () => {
-      if (this.#waiting === callback) this.#release()
-    })
+    this.#body.write(chunk, () => this.#release())
   }
 
   override _final(callback: Callback): void {
-    if (this.#isDone || !this.#content) return callback()
+    if (this.#isDone) return callback()
     this.#waiting = callback
-    this.#content.end()
+    this.#body.end()
   }
 
   override _destroy(error: Error | null, callback: Callback): void {
-    this.#content?.destroy()
+    this.#body.destroy()
     callback(error)
   }
 
-  async #deliver(content: Transform): Promise<void> {
-    for await (const entries of entryBatches(content)) {
+  async #deliver(onEntries: OnEntries): Promise<void> {
+    for await (const entries of entryBatches(gunzipIfNeeded(this.#body))) {
       if (this.destroyed) return
-      await this.#onEntries(entries)
+      await onEntries(entries)
     }
     this.#isDone = true
     this.#release()
@@ -78,6 +65,16 @@ class SitemapReader extends Writable {
     this.#waiting = undefined
     callback?.()
   }
+}
+
+async function* gunzipIfNeeded(body: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  const input = new ByteReader(body)
+  const isGzip = GZIP_MAGIC.equals(await input.peek(GZIP_MAGIC.length))
+  yield* isGzip ? decodeStream(remainder(input), ['gzip'], false) : remainder(input)
+}
+
+async function* remainder(input: ByteReader): AsyncGenerator<Buffer> {
+  for (let chunk = await input.read(); chunk; chunk = await input.read()) yield chunk
 }
 
 async function* entryBatches(content: AsyncIterable<Buffer>): AsyncGenerator<SitemapEntry[]> {
