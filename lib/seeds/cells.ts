@@ -18,7 +18,7 @@ const DELIMITER = /[\t;,|；，]/
 const QUOTED = /"[^"]*"/g
 const QUERY = /\?[^\s"]*/g
 const CREDENTIALS = /^(https?:\/\/)?[^\s/:@,;]+:(?!\d+[,;|]|\/\/)[^\s/@]*@/i
-const HOST_THEN_PATH = /^[<']?(?:https?:\/\/[^/?#]+|[^/?#]+[.:][^/?#]+)[/?#]/i
+const HOST_THEN_PATH = /^[<']?(?:https?:\/\/[^/?#]+|[^/?#.:]+[.:][^/?#]+)[/?#]/i
 /** A delimiter at the end, before another URL, or after a slash or a page's ending; `;name=` is a path parameter. */
 const CELL_BOUNDARY = /[,;|]$|[,;|；，](?:https?:\/\/|www\.)|(?:[/>']|\.html?|\.php)(?:[,|；，]|;(?![\w-]+=))/i
 

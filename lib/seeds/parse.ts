@@ -32,6 +32,7 @@ export class SeedParser {
       const text = line.trim()
       if (text === '' || text.startsWith('#')) return undefined
       if (/^\{\s*(?:["'}]|$)/.test(text)) return parseJson(text)
+      if (/^\[\s*(?:["{]|$)/.test(text)) return { problem: 'a JSON array (write one seed a line)' }
     }
     return line.length > MAX_ROW_LENGTH ? tooLong(MAX_ROW_LENGTH) : this.#table.read(withoutInvisibles(line))
   }

@@ -1,7 +1,7 @@
 import { guessDelimiter, isOneUrl, type Row, splitRow } from './cells.js'
 import { HTTP_SCHEME, readUrl, type SeedOrProblem } from './seed-url.js'
 import { tidy } from './tidy.js'
-import { guessUrlColumn, namedUrlColumn } from './url-column.js'
+import { guessUrlColumn, isHostName, namedUrlColumn } from './url-column.js'
 
 /** What a header row or the rows so far have shown. */
 interface Layout {
@@ -61,9 +61,9 @@ export class SeedTable {
     if ('seed' in result) layout.isConfirmed = true
     if ('seed' in result || HTTP_SCHEME.test(text)) return result
     // The header of another file may follow, or the first header may have misled.
-    const isNewHeader = guessUrlColumn(cells) === undefined && namedUrlColumn(cells) !== undefined
+    const isNewHeader = text !== '' && guessUrlColumn(cells) === undefined && namedUrlColumn(cells) !== undefined
     const isMisfit = cells.length !== layout.width || (!layout.isConfirmed && text !== '')
-    if (isNewHeader || isMisfit) return this.#readAlone(line)
+    if (isNewHeader || isMisfit || isOneUrl(line.trim())) return this.#readAlone(line)
     return { problem: `column ${layout.column + 1}: ${text === '' ? 'no URL' : result.problem}` }
   }
 
@@ -107,9 +107,8 @@ function readLikeLastRow(line: string, layout: Layout): SeedOrProblem | undefine
   const cells = splitRow(line, layout.delimiter).cells.map(tidy)
   if (cells.length !== layout.width || (cells[0]!.includes('?') && isOneUrl(line.trim()))) return undefined
   const text = cells[layout.column]!
-  if (!HTTP_SCHEME.test(text) && cells.some((cell) => HTTP_SCHEME.test(cell))) return undefined
-  const result = readUrl(text)
-  return 'seed' in result ? result : undefined
+  const fits = HTTP_SCHEME.test(text) || (!cells.some((cell) => HTTP_SCHEME.test(cell)) && isHostName(text))
+  return fits ? readUrl(text) : undefined
 }
 
 /** Cells beyond the header's are taken for the rest of a query whose delimiters were not quoted. */

@@ -14,7 +14,7 @@ const COLUMN_NAMES = [
 const MAX_NAME_LENGTH = 40
 
 /** Top-level domains that are better known as the endings of files. */
-const FILE_ENDING = /\.(?:md|mov|py|sh|zip)$/i
+const FILE_NAME = /^[^./]+\.(?:md|mov|py|sh|zip)$/i
 const PLAINLY_A_HOST =
   /^(?:www\.|localhost(?:[:/]|$)|\d+\.\d+\.\d+\.\d+(?:[:/]|$)|\[[\da-f:]+\]|[a-z][^/]*:\d+(?:\/|$))/i
 
@@ -35,15 +35,15 @@ export function namedUrlColumn(cells: string[]): number | undefined {
   return undefined
 }
 
-/** The first cell with a URL, or else with a host name: not an e-mail address, a number or a file name. */
+/** The first cell with a URL, or else with a host name. */
 export function guessUrlColumn(cells: string[]): number | undefined {
   const withScheme = cells.findIndex((cell) => HTTP_SCHEME.test(cell))
-  const column = withScheme >= 0 ? withScheme : cells.findIndex(isHostName)
+  const column = withScheme >= 0 ? withScheme : cells.findIndex((cell) => !FILE_NAME.test(cell) && isHostName(cell))
   return column >= 0 ? column : undefined
 }
 
-function isHostName(cell: string): boolean {
+/** Whether a cell with no scheme starts with a host, and is not an e-mail address, a number or `report.pdf`. */
+export function isHostName(cell: string): boolean {
   const result = readUrl(cell)
-  if ('problem' in result) return false
-  return PLAINLY_A_HOST.test(cell) || (!FILE_ENDING.test(cell) && domains().parse(result.seed.url).isIcann === true)
+  return 'seed' in result && (PLAINLY_A_HOST.test(cell) || domains().parse(result.seed.url).isIcann === true)
 }
