@@ -5,7 +5,7 @@ export const ROBOTS_MAX_BYTES: number = 512 * 1024
 
 /** What one robots.txt says to one crawler. */
 export interface RobotsRules {
-  allows(pathAndQuery: string): boolean
+  allows: (pathAndQuery: string) => boolean
   /** In milliseconds, however long the site asks for. */
   crawlDelay: number | undefined
   /** As written, so possibly relative. */

@@ -22,7 +22,7 @@ export async function measure(command, { cwd, env, signal } = {}) {
     stdio: ['ignore', 'ignore', 'pipe'],
     detached: true,
   })
-  const kill = () => process.kill(-child.pid, 'SIGKILL')
+  const kill = () => process.kill(-Number(child.pid), 'SIGKILL')
   signal?.addEventListener('abort', kill)
   let stderr = ''
   child.stderr.setEncoding('utf8').on('data', (text) => {

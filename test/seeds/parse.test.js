@@ -91,7 +91,7 @@ t.test('a problem names its cause, and never a password', async (t) => {
 })
 
 t.test('any list gives clean URLs or problems', async (t) => {
-  const unit = fc.constantFrom(...',;\t"<>#?/:@.。 \0\ufffd{', 'https://', 'example.com', 'url', 'sep=', '80')
+  const unit = fc.constantFrom(...',;\t"<>#?/:@.。 \0\ufffd{'.split(''), 'https://', 'example.com', 'url', 'sep=', '80')
   const isClean = ({ url }) => /^https?:\/\/[^/@]+\/[^#]*$/.test(url) && new URL(url).href === url
   const property = fc.property(fc.array(fc.string({ unit })), (lines) => {
     const parser = new SeedParser()
