@@ -2,13 +2,13 @@ import type { Source } from './source.js'
 
 const SLOTS = 1 << 17
 const MAX_PROBES = 4
-const ARENA_WORDS = 1 << 19
+const ARENA_WORDS = 1 << 20
 /** A record in the arena: scope, key length, value, then the key in words. */
 const HEADER_WORDS = 3
 const MAX_KEY_BYTES = 512
 
 /**
- * A cache of fixed size (2.5 MB) from a scope and a run of a page's bytes to a number. Unlike a `Map` it needs no
+ * A cache of fixed size (4.5 MB) from a scope and a run of a page's bytes to a number. Unlike a `Map` it needs no
  * string to ask with, and its keys are copies. Probing is bounded, so keys made to collide only cause misses.
  */
 export class ByteMap {
@@ -22,10 +22,11 @@ export class ByteMap {
     return this.#free + HEADER_WORDS + MAX_KEY_BYTES / 4 + 1 > ARENA_WORDS
   }
 
+  /** `end` is at least 4, as it is for any attribute value. */
   get(scope: number, source: Source, start: number, end: number): number | undefined {
     this.#draftSlot = -1
     if (end - start > MAX_KEY_BYTES || this.isFull) return undefined
-    const { words, bytes } = source
+    const { words } = source
     const arena = this.#arena
     const draft = this.#free
     let next = draft + HEADER_WORDS
@@ -36,8 +37,8 @@ export class ByteMap {
       arena[next++] = word
       hash = Math.imul(hash ^ word, 0x9e3779b1) ^ (hash >>> 15)
     }
-    let tail = 0
-    for (; at < end; at++) tail = (tail << 8) | bytes[at]!
+    // The last 0 to 3 bytes, cut from the word that ends with them.
+    const tail = (words.getInt32(end - 4, true) >>> 8) >>> (24 - 8 * (end - at))
     arena[next++] = tail
     arena[draft] = scope
     arena[draft + 1] = end - start

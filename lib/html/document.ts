@@ -44,7 +44,10 @@ export function readDocument(body: Buffer, options: DocumentOptions): HtmlDocume
   const page = new LinkListener(options.robotsName)
   const assets = options.assets ? new AssetListener() : undefined
   const listeners = assets ? [page, assets] : [page]
-  PARSERS[options.parser](source, new ElementWalker(listeners, { names: NAMES, everyTag: options.assets, xhtml }))
+  PARSERS[options.parser](
+    source,
+    new ElementWalker(listeners, { names: NAMES, everyTag: options.assets, xhtml, anchors: page.spans }),
+  )
 
   const base = baseUrl(page.baseHref, url, encoding)
   const links = new LinkList(base, encoding)

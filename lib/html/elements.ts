@@ -22,6 +22,8 @@ export interface WalkOptions {
   /** Report every start and end tag, which is several times slower. */
   everyTag: boolean
   xhtml: boolean
+  /** Where an `a` may leave the start and end of its `href` without being reported, if no listener needs more of it. */
+  anchors?: number[]
 }
 
 export function elementNames(names: readonly string[]): TagNames {
@@ -31,6 +33,7 @@ export function elementNames(names: readonly string[]): TagNames {
 /** Turns either parser's tags into the elements that a browser would put in the document. */
 export class ElementWalker implements TagHandler, Element {
   readonly names: TagNames
+  readonly anchors: number[] | undefined
   needsEveryTag: boolean
   tag!: Tag
   namespace: Namespace = 'html'
@@ -42,6 +45,7 @@ export class ElementWalker implements TagHandler, Element {
 
   constructor(listeners: readonly ElementListener[], options: WalkOptions) {
     this.names = options.names
+    this.anchors = options.anchors
     this.needsEveryTag = options.everyTag
     this.#listeners = listeners
     this.#options = options
@@ -58,8 +62,7 @@ export class ElementWalker implements TagHandler, Element {
     this.tag = tag
     this.namespace = nesting.enter(tag)
     this.needsEveryTag = this.#options.everyTag || !nesting.isEmpty
-    const isRaw =
-      tag.name !== 'a' && this.namespace === 'html' && !this.#options.xhtml && RAW_TEXT_ELEMENTS.has(tag.name)
+    const isRaw = this.namespace === 'html' && !this.#options.xhtml && RAW_TEXT_ELEMENTS.has(tag.name)
     this.#rawTextEnd = isRaw ? rawTextEnd(tag.source.bytes, tag.end, tag.name) : -1
     if (!isInert) for (let i = 0; i < this.#listeners.length; i++) this.#listeners[i]!.open(this)
     return isRaw ? this.#rawTextEnd : tag.end

@@ -1,6 +1,6 @@
 import { lazy } from '../lazy.js'
 
-const sniffer = lazy<typeof import('encoding-sniffer/sniffer')>('encoding-sniffer/sniffer')
+const sniffing = lazy<typeof import('encoding-sniffer/sniffer')>('encoding-sniffer/sniffer')
 const codecs = lazy<typeof import('@exodus/bytes/encoding.js')>('@exodus/bytes/encoding.js')
 
 /** Browsers honour a `meta` that comes long after the 1,024 bytes that the standard asks of authors. */
@@ -13,7 +13,7 @@ const UTF8_LABEL = /^utf-?8$/i
 const XML_TYPE = /[/+]xml\s*(?:;|$)/i
 const HTML_TYPE = /^\s*(?:text\/html\s*)?(?:;|$)/i
 const FIRST_CHARSET_OR_COMMENT =
-  /(<meta (?:charset=["']?|http-equiv="content-type" content="text\/html; ?charset=)utf-8["'>])|charset|<!--(?![^>]*-->)/i
+  /(<meta (?:charset=["']?|http-equiv="content-type" content="text\/html; ?charset=)utf-8["'>])|charset\s*=|<!--(?![^<>]*-->)/i
 
 /**
  * The lower-case WHATWG name of a body's encoding. A byte order mark beats the header, which beats the document's own
@@ -26,8 +26,14 @@ export function sniffEncoding(
 ): string {
   const maxBytes = declarationWindow(body, contentType ?? '')
   if (isPlainlyUtf8(body, headerCharset, maxBytes)) return 'utf-8'
-  const options = { maxBytes, transportLayerEncodingLabel: headerCharset, defaultEncoding: 'utf-8' }
-  return sniffer().getEncoding(body, options).toLowerCase()
+  const { Sniffer, ResultType } = sniffing()
+  const sniffer = new Sniffer({ maxBytes, transportLayerEncodingLabel: headerCharset, defaultEncoding: 'utf-8' })
+  // In pieces, because it would read on to `maxBytes` after it has its answer.
+  for (let at = 0; at < Math.min(body.length, maxBytes); at += USUAL_WINDOW) {
+    sniffer.write(body.subarray(at, at + USUAL_WINDOW))
+    if (sniffer.resultType <= ResultType.META_TAG) break
+  }
+  return sniffer.encoding.toLowerCase()
 }
 
 /** Decodes a whole body, without its byte order mark. */
@@ -55,5 +61,5 @@ function isPlainlyUtf8(body: Buffer, headerCharset: string | undefined, maxBytes
   if (mayBeUtf16) return false
   if (headerCharset !== undefined) return UTF8_LABEL.test(headerCharset)
   if (FIRST_CHARSET_OR_COMMENT.exec(body.toString('latin1', 0, Math.min(maxBytes, USUAL_WINDOW)))?.[1]) return true
-  return !/charset|^<\?xml/i.test(body.toString('latin1', 0, maxBytes))
+  return !/charset\s*=|^<\?xml/i.test(body.toString('latin1', 0, maxBytes))
 }

@@ -1,11 +1,16 @@
 import { resolveUrl } from '../url/resolve.js'
-import { Byte, hasWord, isLetter } from './bytes.js'
+import * as ascii from './bytes.js'
 import { type Folder, LinkCache } from './link-cache.js'
 import type { Source } from './source.js'
+
+// Local constants are faster than imports in hot code.
+const { hasWord, isLetter } = ascii
+const { Hash, Slash } = ascii.Byte
 
 const NO_URL = -1
 /** `../` in the low three bytes of a little-endian word. */
 const DOT_DOT_SLASH = 0x2f2e2e
+const HTTP = Buffer.from('http').readInt32LE()
 /** A relative path that the URL parser would copy unchanged: no scheme, query, escape or dot segment. */
 const PLAIN_PATH = /^(?!.*\/\.)\w[\w./-]*$/
 /** An href with no path depends on the page's own name, not only on its folder. */
@@ -61,11 +66,7 @@ export class LinkList {
     const { bytes, words } = source
     let folder = this.#folder
     if (folder === undefined) return this.add(source.attribute(start, end))
-    if (start === end || bytes[start] === Byte.Hash) return this.#take(this.#self)
-
-    // After anything but a letter, the `#` may belong to a character reference or shield a space from trimming.
-    const hash = source.find(Byte.Hash, start, end)
-    if (isLetter(bytes[hash - 1]!)) end = hash
+    if (start === end || bytes[start] === Hash) return this.#take(this.#self)
 
     // Filing an href under the folder that it climbs to lets pages in other folders share the entry.
     let path = start
@@ -73,10 +74,17 @@ export class LinkList {
       folder = folder.parent ?? this.#linkParent(folder)
       path += 3
     }
-    if (bytes[start] === Byte.Slash || isAbsolute(bytes, start, end)) {
+    if (
+      bytes[start] === Slash ||
+      (start + 4 <= end && words.getInt32(start, true) === HTTP && isAbsolute(bytes, start, end))
+    ) {
       folder = this.#root ??= this.#findRoot(folder)
-      if (start + 1 < end && bytes[start] === Byte.Slash && isLetter(bytes[start + 1]!)) path++
+      if (start + 1 < end && bytes[start] === Slash && isLetter(bytes[start + 1]!)) path++
     }
+
+    // After anything but a letter, the `#` may belong to a character reference or shield a space from trimming.
+    const hash = source.find(Hash, path, end)
+    if (isLetter(bytes[hash - 1]!)) end = hash
 
     // What follows `../` or `/` is always a path, though the same bytes alone might be a URL: keep the two apart.
     const scope = 2 * folder.id + (path > start ? 1 : 0)
@@ -138,6 +146,7 @@ function rootLength(url: string): number {
   return url.indexOf('/', 'https://'.length) + 1
 }
 
+/** For an href that begins with `http`. */
 function isAbsolute(bytes: Buffer, start: number, end: number): boolean {
-  return end - start > 8 && (hasWord(bytes, start, 'https://') || hasWord(bytes, start, 'http://'))
+  return end - start > 8 && (hasWord(bytes, start + 4, 's://') || hasWord(bytes, start + 4, '://'))
 }

@@ -76,5 +76,5 @@ export function refreshHref(content: string): string | undefined {
 
 /** ASCII white space only, as `document.title` does: a no-break space stays. */
 function collapseSpaces(text: string): string {
-  return text.replace(/[ \t\n\f\r]+/g, ' ').replace(/^ | $/g, '')
+  return text.replace(/[ \t\n\f\r]{2,}|[\t\n\f\r]/g, ' ').replace(/^ | $/g, '')
 }

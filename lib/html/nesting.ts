@@ -94,7 +94,8 @@ export class Nesting {
     const parent = this.#open.at(-1)
     if (parent === undefined || parent.content === 'html') {
       if (name === 'svg' || name === 'math') return name
-      return parent?.namespace === 'math' && (name === 'mglyph' || name === 'malignmark') ? 'math' : 'html'
+      const inMathText = parent?.namespace === 'math' && MATH_INTEGRATION_POINTS.has(parent.name)
+      return inMathText && (name === 'mglyph' || name === 'malignmark') ? 'math' : 'html'
     }
     return name === 'svg' && parent.name === 'annotation-xml' ? 'svg' : parent.content
   }

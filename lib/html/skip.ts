@@ -1,6 +1,10 @@
-import { Byte, firstMatch, isSpace, matchBytes, seek } from './bytes.js'
+import * as ascii from './bytes.js'
 import type { Source } from './source.js'
 import type { TagNames } from './tag.js'
+
+// Local constants are faster than imports in hot code.
+const { firstMatch, isSpace, matchBytes, seek } = ascii
+const { DoubleQuote, Equals, GreaterThan, LessThan, SingleQuote } = ascii.Byte
 
 /**
  * Lets the scanner leap over the tags that nobody asked for, which are most of a page. It finds the next `<` that
@@ -18,13 +22,14 @@ export class Skipper {
     this.#openings = names.openings
   }
 
-  /** The offset of the next `<` that may open a wanted tag or a comment; failing that, one near the page's end. */
+  /** The offset of the next `<` that may open a wanted tag or a comment; failing that, the page's end. */
   nextCandidate(at: number): number {
-    const { words, bytes } = this.#source
+    const { words, length } = this.#source
     const openings = this.#openings
-    const last = bytes.length - 6
+    // The last few bytes cannot hold a whole tag that means anything.
+    const last = length - 6
     while (at <= last) {
-      const mask = matchBytes(words.getInt32(at, true), 0x3c)
+      const mask = matchBytes(words.getInt32(at, true), LessThan)
       if (mask === 0) {
         at += 4
       } else {
@@ -32,7 +37,7 @@ export class Skipper {
         if (openings[words.getUint16(at, true)] === 1) return at - 1
       }
     }
-    return at
+    return length
   }
 
   /**
@@ -43,25 +48,25 @@ export class Skipper {
   isBetweenTags(from: number, at: number): boolean {
     const { bytes, words } = this.#source
     let close = at - 1
-    for (; close >= from && bytes[close] !== Byte.GreaterThan; close--) if (bytes[close] === Byte.LessThan) return false
+    for (; close >= from && bytes[close] !== GreaterThan; close--) if (bytes[close] === LessThan) return false
     if (close < from) return true
 
     if (this.#singleQuote < from) this.#singleQuote = nextOpeningSingleQuote(bytes, from)
     if (this.#singleQuote < close) return false
 
     let quote = close
-    while (quote - 4 >= from && matchBytes(words.getInt32(quote - 4, true), 0x22) === 0) quote -= 4
-    while (quote >= from && bytes[quote] !== Byte.DoubleQuote) quote--
+    while (quote - 4 >= from && matchBytes(words.getInt32(quote - 4, true), DoubleQuote) === 0) quote -= 4
+    while (quote >= from && bytes[quote] !== DoubleQuote) quote--
     return quote < from || !followsEquals(bytes, quote)
   }
 }
 
 function nextOpeningSingleQuote(bytes: Buffer, at: number): number {
-  while ((at = seek(bytes, at, Byte.SingleQuote)) < bytes.length && !followsEquals(bytes, at)) at++
+  while ((at = seek(bytes, at, SingleQuote)) < bytes.length && !followsEquals(bytes, at)) at++
   return at
 }
 
 function followsEquals(bytes: Buffer, at: number): boolean {
   while (at > 0 && isSpace(bytes[at - 1]!)) at--
-  return at > 0 && bytes[at - 1] === Byte.Equals
+  return at > 0 && bytes[at - 1] === Equals
 }

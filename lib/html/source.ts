@@ -1,6 +1,9 @@
 import { lazy } from '../lazy.js'
-import { firstMatch, matchBytes } from './bytes.js'
+import * as ascii from './bytes.js'
 import { decodeBytes, decodeText } from './encoding.js'
+
+// Local constants are faster than imports in hot code.
+const { firstMatch, matchBytes } = ascii
 
 const entities = lazy<typeof import('entities/decode')>('entities/decode')
 
@@ -13,12 +16,15 @@ export class Source {
   readonly bytes: Buffer
   /** The same bytes, to be read four at a time. */
   readonly words: DataView
+  /** Known to V8 as a small integer, unlike `bytes.length`. */
+  readonly length: number = 0
   readonly #encoding: string
 
   constructor(body: Buffer, encoding: string) {
     const transcode = NOT_ASCII_COMPATIBLE.has(encoding)
     this.bytes = transcode ? Buffer.from(decodeText(body, encoding)) : body
     this.words = new DataView(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length)
+    this.length = this.bytes.length | 0
     this.#encoding = transcode ? 'utf-8' : encoding
   }
 

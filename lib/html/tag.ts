@@ -8,6 +8,8 @@ export interface TagHandler {
   /** A parser may pass over end tags and any start tag not named here, unless `needsEveryTag` is set. */
   readonly names: TagNames
   readonly needsEveryTag: boolean
+  /** A shortcut, unless `needsEveryTag` is set: rather than report an `a`, a parser may add its `href` offsets here. */
+  readonly anchors: number[] | undefined
   readonly allowsCdata: boolean
   /** Returns the offset at which markup goes on: the tag's end, or the end of the raw text that it opens. */
   startTag(tag: Tag): number

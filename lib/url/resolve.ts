@@ -1,6 +1,7 @@
 import { lazy } from '../lazy.js'
 
 const whatwg = lazy<typeof import('@exodus/bytes/whatwg.js')>('@exodus/bytes/whatwg.js')
+const multiByteEncoders = lazy<unknown>('@exodus/bytes/encoding.js')
 
 /** Pages in these encodings send their queries as UTF-8. */
 const UTF8_QUERIES = new Set(['utf-8', 'utf-16le', 'utf-16be', 'replacement'])
@@ -15,13 +16,16 @@ export function resolveUrl(href: string, base?: string, encoding?: string): stri
   const url = parseUrl(href, base, encoding)
   if (url === undefined || (url.protocol !== 'http:' && url.protocol !== 'https:')) return undefined
   if (url.username !== '' || url.password !== '') url.username = url.password = ''
-  return withoutFragment(url.href)
+  // Not a slice, which would keep a huge fragment alive for as long as the URL is.
+  if (url.href.includes('#')) url.hash = ''
+  return url.href
 }
 
 /** Parses a URL of any scheme as a page in `encoding` would. */
 export function parseUrl(href: string, base?: string, encoding = 'utf-8'): URL | undefined {
+  const encoded = UTF8_QUERIES.has(encoding) ? href : encodeQuery(href, encoding)
   try {
-    return new URL(UTF8_QUERIES.has(encoding) ? href : encodeQuery(href, encoding), base)
+    return new URL(encoded, base)
   } catch {
     return undefined
   }
@@ -40,5 +44,7 @@ function encodeQuery(href: string, encoding: string): string {
   let end = href.length
   while (href.charCodeAt(end - 1) <= 0x20) end--
   const query = withoutFragment(href.slice(start, end)).replace(/[\t\n\r]/g, '')
+  // Loading this module is what registers them.
+  multiByteEncoders()
   return href.slice(0, start) + whatwg().percentEncodeAfterEncoding(encoding, query, SPECIAL_QUERY_PERCENT_ENCODE_SET)
 }
