@@ -1,0 +1,116 @@
+// The state folder: a marker that gives its format, and the database.
+import { chmodSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { Level } from 'level'
+import { CrawlError, codeOf, messageOf, writeFailure } from '../../errors.js'
+import { syncFolder, writeAtomically } from '../../files.js'
+
+export const STATE_FORMAT = 1
+const MARKER = 'crawlpipe.json'
+const DATABASE = 'db'
+
+export interface StateFolder {
+  path: string
+  db: Level
+  /** False for a temporary folder, which need not survive anything. */
+  durable: boolean
+  close(): Promise<void>
+}
+
+export function damaged(path: string, cause: unknown): CrawlError {
+  const advice = 'Restore it from a copy, or start over with `fresh`.'
+  return new CrawlError('STATE_DAMAGED', `The crawl in ${path} is damaged (${messageOf(cause)}). ${advice}`, cause)
+}
+
+/** Whether `path` holds a crawl. Throws if it holds one that this version cannot read. */
+export function holdsCrawl(path: string): boolean {
+  let format: unknown
+  try {
+    format = JSON.parse(readFileSync(join(path, MARKER), 'utf8')).format
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return false
+    throw codeOf(error) === undefined ? damaged(path, error) : writeFailure(path, error)
+  }
+  if (typeof format !== 'number') throw damaged(path, new Error(`${MARKER} gives no format`))
+  if (format <= STATE_FORMAT) return true
+  throw new CrawlError(
+    'STATE_TOO_NEW',
+    `The crawl in ${path} has format ${format}, and this crawlpipe reads up to ${STATE_FORMAT}. Use a newer crawlpipe.`,
+  )
+}
+
+export async function openFolder(path: string | undefined): Promise<StateFolder> {
+  try {
+    return await (path === undefined ? openTemporary() : openDurable(path))
+  } catch (error) {
+    throw writeFailure(path ?? tmpdir(), error)
+  }
+}
+
+/** Empties a folder whose database cannot be opened. */
+export function discardDatabase(path: string): void {
+  for (const name of [MARKER, DATABASE]) rmSync(join(path, name), { recursive: true, force: true })
+}
+
+async function openDurable(path: string): Promise<StateFolder> {
+  const exists = holdsCrawl(path)
+  if (!exists) {
+    mkdirSync(path, { recursive: true })
+    // The database comes first and the marker second, so a start that was cut short leaves only these.
+    const names = readdirSync(path).filter(
+      (name) => name !== DATABASE && name !== 'lost+found' && !name.startsWith(MARKER),
+    )
+    if (names.length > 0) {
+      throw new CrawlError(
+        'STATE_NOT_OURS',
+        `${path} holds other files and no crawl. Give \`state\` a new or empty folder.`,
+      )
+    }
+    // It will hold cookies and passwords.
+    chmodSync(path, 0o700)
+  }
+  const db = await openDatabase(path, exists)
+  if (!exists) {
+    writeAtomically(join(path, MARKER), `${JSON.stringify({ format: STATE_FORMAT })}\n`, { sync: true })
+    await Promise.all([syncFolder(path), syncFolder(join(path, '..'))])
+  }
+  return { path, db, durable: true, close: () => db.close() }
+}
+
+const temporaries = new Set<string>()
+
+function removeTemporaries(paths: Iterable<string> = temporaries): void {
+  for (const path of paths) {
+    rmSync(path, { recursive: true, force: true, maxRetries: 3 })
+    temporaries.delete(path)
+  }
+}
+
+process.once('exit', () => removeTemporaries())
+
+async function openTemporary(): Promise<StateFolder> {
+  const path = mkdtempSync(join(tmpdir(), 'crawlpipe-'))
+  temporaries.add(path)
+  const db = await openDatabase(path, false)
+  return { path, db, durable: false, close: () => db.close().finally(() => removeTemporaries([path])) }
+}
+
+async function openDatabase(path: string, exists: boolean): Promise<Level> {
+  // Left to create what is missing, LevelDB would take a damaged database for none, and delete the rest of it.
+  const db = new Level(join(path, DATABASE), { createIfMissing: !exists })
+  try {
+    await db.open()
+    return db
+  } catch (error) {
+    const cause = (error as Error).cause ?? error
+    if (codeOf(cause) === 'LEVEL_LOCKED') {
+      throw new CrawlError(
+        'STATE_LOCKED',
+        `Another crawl is running in ${path}. Wait for it to end, or stop it.`,
+        cause,
+      )
+    }
+    throw /corruption|does not exist|no such file/i.test(messageOf(cause)) ? damaged(path, cause) : cause
+  }
+}

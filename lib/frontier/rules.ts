@@ -1,0 +1,70 @@
+// The decisions that every back end makes in the same way.
+import type { Ended, Ending, Entry, Outcome, Position, Sighting, Totals } from './frontier.js'
+
+export function idOf(entry: Entry): string {
+  return entry.id ?? entry.url
+}
+
+export function compare(a: Position, b: Position): number {
+  return a.rank - b.rank || a.seq - b.seq
+}
+
+export type Standing = Pick<Entry, 'rank' | 'depth' | 'kind' | 'scored'>
+
+/** Whether `found` is a better way to a URL than the one known. */
+export function improves(found: Standing, known: Standing): boolean {
+  if ((found.kind === 'external') !== (known.kind === 'external')) return known.kind === 'external'
+  return found.depth < known.depth || (found.scored === true && found.rank < known.rank)
+}
+
+/** The queued entry as it stands after a sighting that improves on it. */
+export function improved(found: Entry, queued: Entry): Entry {
+  const shorter = found.depth < queued.depth || found.kind !== queued.kind
+  const rank = found.scored ? Math.min(found.rank, queued.rank) : found.rank
+  return { ...(shorter ? found : queued), rank, previous: queued.previous, quiet: queued.quiet }
+}
+
+/** What a sighting makes of a URL that has already ended, if anything. */
+export function reopened(sighting: Sighting, ended: Ending & { entry: Entry }): Sighting | undefined {
+  const { entry, skipped } = sighting
+  if (ended.skipped) {
+    // Of two refusals keep the one that a raised limit would lift.
+    const nearer = skipped === 'depth' && (ended.skipped !== 'depth' || entry.depth < ended.entry.depth)
+    return !skipped || nearer ? sighting : undefined
+  }
+  if (skipped) return undefined
+  if (sighting.again) return { entry: { ...entry, previous: ended.entry.previous } }
+  // It was only checked, from outside; now a seed's scope takes it in, and its links are needed.
+  if (ended.entry.kind === 'external' && entry.kind !== 'external') return { entry: { ...entry, quiet: true } }
+  return undefined
+}
+
+export function isBroken({ status, error }: Pick<Outcome, 'status' | 'error'>): boolean {
+  if (status === null) return error !== 'ROBOTS' && error !== 'PRIVATE_ADDRESS'
+  return status === 404 || status === 410 || status >= 500 || error === 'REDIRECT_LOOP'
+}
+
+export function isFailure({ status, error }: Pick<Outcome, 'status' | 'error'>): boolean {
+  return error !== undefined || status === null || status === 429 || status >= 500
+}
+
+export function emptyTotals(): Totals {
+  return { queued: 0, fetched: 0, failed: 0, broken: 0, bytes: 0, errors: {}, skipped: {} }
+}
+
+/** Counts an ending in, or with -1 out again. */
+export function tally(totals: Totals, { outcome, skipped }: Omit<Ended, 'entry'>, by: 1 | -1): void {
+  if (skipped) count(totals.skipped, skipped, by)
+  if (!outcome) return
+  totals.fetched += by
+  totals.bytes += by * outcome.bytes
+  if (isBroken(outcome)) totals.broken += by
+  if (!isFailure(outcome)) return
+  totals.failed += by
+  count(totals.errors, outcome.error ?? `HTTP_${outcome.status}`, by)
+}
+
+function count(counts: Record<string, number>, name: string, by: number): void {
+  counts[name] = (counts[name] ?? 0) + by
+  if (counts[name] === 0) delete counts[name]
+}
