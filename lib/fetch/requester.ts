@@ -1,0 +1,65 @@
+import { HttpClient } from '../http/client.js'
+import type { HttpRequest, HttpResponse } from '../http/types.js'
+import type { Settings } from '../options/options.js'
+import type { Cookies } from './cookies.js'
+import type { Trust } from './named-sites.js'
+
+const ACCEPT = 'text/html,application/xhtml+xml,*/*;q=0.8'
+/** Any other header that the user gives may be a secret. */
+const HARMLESS_HEADER = /^(accept.*|referer|from|user-agent)$/
+
+export interface Ask extends Pick<HttpRequest, 'url' | 'plan'> {
+  onSend?: () => void
+  trust: Trust
+  maxBytes?: number
+  headers?: Record<string, string> | undefined
+}
+
+export interface Answer extends HttpResponse {
+  setNewCookie?: boolean
+}
+
+/** Makes requests as this crawl: with its name, its cookies and, where they are due, its credentials. */
+export class Requester {
+  readonly userAgent: string
+  readonly #client: HttpClient
+  readonly #forAnyone: Record<string, string>
+  readonly #forNamedSites: Record<string, string>
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly cookies: Cookies,
+  ) {
+    this.#client = new HttpClient(settings)
+    this.#forNamedSites = { 'user-agent': settings.userAgent, accept: ACCEPT, ...settings.header }
+    this.#forAnyone = Object.fromEntries(
+      Object.entries(this.#forNamedSites).filter(([name]) => HARMLESS_HEADER.test(name)),
+    )
+    this.userAgent = this.#forAnyone['user-agent'] as string
+  }
+
+  /** Whether a request under this trust would be made as a user who is logged in. */
+  isLoggedIn(trust: Trust): boolean {
+    if (trust.credentials !== undefined || this.settings.cookies !== undefined) return true
+    return trust.getsHeaders && Object.keys(this.settings.header).some((name) => !HARMLESS_HEADER.test(name))
+  }
+
+  async get({ url, trust, plan, onSend, maxBytes = this.settings.maxBytes, headers: extra }: Ask): Promise<Answer> {
+    let headers = trust.getsHeaders ? this.#forNamedSites : this.#forAnyone
+    if (extra) headers = { ...headers, ...extra }
+    if (trust.credentials !== undefined) {
+      headers = { authorization: `Basic ${Buffer.from(trust.credentials).toString('base64')}`, ...headers }
+    }
+    const cookie = this.cookies.inUse && (await this.cookies.headerFor(url))
+    if (cookie) headers = { ...headers, cookie: headers.cookie ? `${headers.cookie}; ${cookie}` : cookie }
+
+    const allowPrivate = this.settings.allowPrivate || trust.mayBePrivate
+    const response = await this.#client.get({ url, headers, allowPrivate, maxBytes, plan, onSend })
+    const offered = response.head?.headers['set-cookie']
+    return offered ? { ...response, setNewCookie: await this.cookies.store(url, [offered].flat()) } : response
+  }
+
+  close(): Promise<void> {
+    return this.#client.close()
+  }
+}

@@ -1,0 +1,28 @@
+// Which answers are worth another attempt, and which ask us to slow down.
+import type { HttpResponse } from '../http/types.js'
+
+const PASSING_STATUSES = new Set([408, 429, 500, 502, 503, 504])
+
+export function mayPass({ head, error }: HttpResponse): boolean {
+  return error ? !error.permanent : PASSING_STATUSES.has(head?.status ?? 0)
+}
+
+export function showsStrain({ head, error }: HttpResponse): boolean {
+  return head?.status === 429 || head?.status === 503 || error?.code === 'TIMEOUT'
+}
+
+/** The wait that a refusal asks for, in milliseconds. */
+export function retryAfter({ head }: HttpResponse, now: number): number | undefined {
+  if (!head || head.status < 400) return undefined
+  const [value] = [head.headers['retry-after'] ?? []].flat()
+  if (value === undefined) return undefined
+  if (/^\s*\d+(\.\d+)?\s*$/.test(value)) return Number(value) * 1000
+  // Measured by the server's clock, which may not be ours.
+  const wait = parseHttpDate(value) - (parseHttpDate(String(head.headers.date)) || now)
+  return wait >= 0 ? wait : undefined
+}
+
+/** The asctime form names no zone, and means GMT. */
+function parseHttpDate(text: string): number {
+  return Date.parse(/ \d{4}$/.test(text) ? `${text} GMT` : text)
+}

@@ -1,0 +1,236 @@
+import type { Entry, Sighting } from '../frontier/frontier.js'
+import type { BodyPlan, HttpResponse, ResponseHead } from '../http/types.js'
+import type { Settings } from '../options/options.js'
+import { Content, isText } from '../page/content.js'
+import { type Page, type PageError, pageOf, reveal } from '../page/page.js'
+import { agentToken, type RobotsRules } from '../robots/rules.js'
+import type { SitemapEntry } from '../robots/sitemap.js'
+import type { Visit } from '../schedule/host.js'
+import { backOff } from '../schedule/pace.js'
+import type { Scheduler } from '../schedule/scheduler.js'
+import { originOf, targetOf } from '../url/parts.js'
+import type { Cookies } from './cookies.js'
+import { type NamedSites, overHttp, type Trust } from './named-sites.js'
+import { askForRobots, type Origin, Origins, robotsVerdict, type Verdict } from './origins.js'
+import { isRedirect, type Redirection, redirection } from './redirects.js'
+import { type Answer, Requester } from './requester.js'
+import { mayPass, retryAfter, showsStrain } from './retry.js'
+
+const LOG_OUT = /(?<![a-z])(log|sign)[-_]?(out|off)(?![a-z])/i
+const NO_RESPONSE: HttpResponse = { head: undefined, body: undefined, bytes: 0, wireBytes: 0, ms: 0, error: undefined }
+
+/** The parts of a crawl that a fetch needs. */
+export interface VisitContext {
+  scheduler: Scheduler
+  sites: NamedSites
+  cookies: Cookies
+  add(sightings: Sighting[]): void
+  addFromSitemap(sitemap: Entry, entries: SitemapEntry[]): Promise<void>
+}
+
+/** Takes a visit one step: asks for robots.txt, skips it, postpones it, or turns it into a page. */
+export class Visitor {
+  readonly #scheduler: Scheduler
+  readonly #requester: Requester
+  readonly #origins: Origins
+  readonly #token: string
+  /** A visit keeps the robots.txt that it asked for, so that a crowded cache cannot make it ask for ever. */
+  readonly #asked = new WeakMap<Visit, Origin>()
+
+  constructor(
+    private readonly context: VisitContext,
+    private readonly settings: Settings,
+  ) {
+    this.#scheduler = context.scheduler
+    this.#requester = new Requester(settings, context.cookies)
+    this.#origins = new Origins(settings.ignoreRobots && !settings.sitemaps)
+    this.#token = agentToken(this.#requester.userAgent)
+  }
+
+  async visit(visit: Visit): Promise<Page | undefined> {
+    const { entry } = visit
+    const trust = await this.context.sites.trustIn(entry.url, entry.seed)
+    if (entry.depth > 0 && this.#requester.isLoggedIn(trust) && LOG_OUT.test(targetOf(entry.url))) {
+      return void this.#scheduler.explored(visit, { skipped: 'logout' })
+    }
+    const now = this.#scheduler.now()
+    const origin = this.#asked.get(visit) ?? this.#origins.of(entry.url, trust.mayBePrivate, now)
+    const verdict = origin.verdict(now)
+    if (!verdict) return void (await this.#learnAbout(origin, visit))
+    if ('error' in verdict)
+      return this.#fallsBack(visit, verdict.error) ? undefined : this.#failed(visit, verdict.error)
+    if (entry.kind === 'sitemaps') return void (await this.#listSitemaps(visit, verdict.rules))
+    if (!this.settings.ignoreRobots) {
+      if (!verdict.rules.allows(targetOf(entry.url))) return this.#forbidden(visit)
+      visit.host.pace.obeyCrawlDelay(verdict.rules.crawlDelay ?? 0)
+    }
+    return this.#scheduler.begin(visit) ? this.#fetch(visit, origin, trust) : undefined
+  }
+
+  close(): Promise<void> {
+    return this.#requester.close()
+  }
+
+  async #learnAbout(origin: Origin, visit: Visit): Promise<void> {
+    this.#asked.set(visit, origin)
+    if (origin.asking) {
+      await origin.asking
+      return this.#scheduler.postpone(visit, 0)
+    }
+    if (!this.#scheduler.begin(visit)) return
+    const onSend = (): void => this.#scheduler.sent(visit)
+    const asking = askForRobots(visit.entry.url, async (ask) => {
+      return this.#requester.get({ ...ask, onSend, trust: await this.context.sites.trustIn(ask.url, visit.entry.seed) })
+    })
+    origin.asking = asking
+    const response = await asking
+    origin.asking = undefined
+    if (!this.#heed(visit, response)) return
+    const verdict = robotsVerdict(response, this.#token, !this.settings.ignoreRobots)
+    if ('error' in verdict && this.#fallsBack(visit, verdict.error)) return
+    this.#settleOrWait(origin, verdict, visit)
+    this.#scheduler.postpone(visit, 0)
+  }
+
+  #settleOrWait(origin: Origin, verdict: Verdict, { host }: Visit): void {
+    const now = this.#scheduler.now()
+    const mayRecover = 'error' in verdict && !verdict.error.permanent
+    if (mayRecover && origin.deservesRetry(this.settings.retries, host.queue.record.queued, now)) {
+      this.#scheduler.pauseHost(host, backOff(origin.failures))
+    } else this.#origins.settle(origin, verdict, now)
+  }
+
+  async #fetch(visit: Visit, origin: Origin, trust: Trust): Promise<Page | undefined> {
+    const { entry } = visit
+    const answer = await this.#requester.get({
+      url: entry.url,
+      trust,
+      headers: conditions(entry),
+      plan: entry.kind === 'sitemap' ? await this.#sitemapPlan(entry) : (head) => this.#plan(entry, head),
+      onSend: () => this.#scheduler.sent(visit),
+    })
+    if (!this.#heed(visit, answer)) return undefined
+    origin.notePage(answer)
+    if (answer.error && this.#fallsBack(visit, answer.error)) return undefined
+    if (mayPass(answer) && ++visit.failures <= this.settings.retries) {
+      const wait = retryAfter(answer, Date.now()) === undefined ? backOff(visit.failures) : 0
+      return void this.#scheduler.postpone(visit, wait)
+    }
+    if (entry.kind === 'sitemap') return void (await this.#endSitemap(visit, answer))
+    return isRedirect(answer.head) ? this.#redirected(visit, answer, answer.head.location) : this.#page(visit, answer)
+  }
+
+  #plan({ kind }: Entry, { contentType }: ResponseHead): BodyPlan {
+    if (kind === 'external') return { keep: false }
+    return { keep: contentType === undefined || isText(contentType) || this.settings.keepBodies }
+  }
+
+  /** Tells the host's pace what the response says of it. False if the crawl has cut the request off. */
+  #heed(visit: Visit, response: HttpResponse): boolean {
+    if (response.error?.code === 'ABORTED') {
+      this.#scheduler.abandon(visit)
+      return false
+    }
+    this.#scheduler.sent(visit)
+    const { host } = visit
+    if (showsStrain(response)) host.pace.struggled(visit.startedAt, this.#scheduler.now())
+    else if (response.head) host.pace.succeeded()
+    const wait = retryAfter(response, Date.now())
+    if (wait !== undefined) this.#scheduler.pauseHost(host, wait)
+    else if (showsStrain(response)) this.#scheduler.pauseHost(host, host.pace.interval)
+    return true
+  }
+
+  /** A seed with no scheme goes on over http if no TLS connection can be made. */
+  #fallsBack(visit: Visit, { code, connected }: { code: string; connected?: boolean }): boolean {
+    if (!visit.entry.httpFallback || connected !== false || code === 'DNS' || code === 'PRIVATE_ADDRESS') return false
+    const url = overHttp(visit.entry.url)
+    const next = { ...visit.entry, url, seed: url, httpFallback: undefined }
+    if (this.settings.seedsOnly || next.id) this.#scheduler.replaced(visit, next)
+    else {
+      this.context.add([{ entry: next }])
+      this.#scheduler.explored(visit, {})
+    }
+    return true
+  }
+
+  #redirected(visit: Visit, answer: Answer, written: string): Page | undefined {
+    const { entry } = visit
+    const redirect = redirection(entry, written, answer.setNewCookie === true)
+    const { next } = redirect
+    if (!next || !(this.settings.seedsOnly || next.url === entry.url)) return this.#page(visit, answer, redirect)
+    // The record belongs to the end of the chain.
+    const via = [...(entry.via ?? []), entry.url]
+    this.#scheduler.replaced(visit, { ...entry, url: next.url, via, cookieAt: next.cookieAt, httpFallback: undefined })
+    return undefined
+  }
+
+  #forbidden(visit: Visit): Page | undefined {
+    const { depth, kind } = visit.entry
+    if (depth === 0 && !kind) return this.#failed(visit, { code: 'ROBOTS', message: 'robots.txt forbids this URL' })
+    return void this.#scheduler.explored(visit, { skipped: 'robots' })
+  }
+
+  #failed(visit: Visit, error: PageError): Page | undefined {
+    const { kind } = visit.entry
+    if (kind === 'sitemap' || kind === 'sitemaps') return void this.#scheduler.explored(visit, {})
+    return this.#page(visit, NO_RESPONSE, { error })
+  }
+
+  #page(visit: Visit, { head, body, bytes, ms, error }: HttpResponse, redirect: Redirection = {}): Page {
+    const { url, depth, parent, seed, input } = visit.entry
+    const content = new Content(url, head, body)
+    content.redirect = redirect.next
+    const failure = redirect.error ?? (redirect.next ? undefined : error)
+    const page = pageOf(
+      {
+        url,
+        status: head?.status ?? null,
+        depth,
+        parent,
+        seed,
+        contentType: head?.contentType,
+        bytes,
+        title: undefined,
+        fetchedAt: new Date().toISOString(),
+        ms: Math.round(ms),
+      },
+      content,
+    )
+    if (redirect.location) page.location = redirect.location
+    if (failure) page.error = { code: failure.code as PageError['code'], message: failure.message }
+    if (input) page.input = input
+    for (const name of this.settings.with) if (name === 'html' || name === 'headers') reveal(page, name)
+    this.#scheduler.fetched(visit)
+    return page
+  }
+
+  async #listSitemaps(visit: Visit, { sitemaps }: RobotsRules): Promise<void> {
+    const hrefs = sitemaps.length > 0 ? sitemaps : [`${originOf(visit.entry.url)}/sitemap.xml`]
+    await this.context.addFromSitemap(
+      visit.entry,
+      hrefs.map((href) => ({ kind: 'sitemap', href })),
+    )
+    this.#scheduler.explored(visit, {})
+  }
+
+  async #sitemapPlan(entry: Entry): Promise<(head: ResponseHead) => BodyPlan> {
+    const { sitemapReader } = await import('../robots/sitemap.js')
+    const reader = (): BodyPlan['copyTo'] => sitemapReader((found) => this.context.addFromSitemap(entry, found))
+    return ({ status }) => ({ keep: false, copyTo: status < 300 ? reader() : undefined })
+  }
+
+  async #endSitemap(visit: Visit, { head }: HttpResponse): Promise<void> {
+    if (isRedirect(head)) await this.context.addFromSitemap(visit.entry, [{ kind: 'sitemap', href: head.location }])
+    this.#scheduler.explored(visit, {})
+  }
+}
+
+/** The headers that let a server answer 304 on a refresh. */
+function conditions({ previous, url, id }: Entry): Record<string, string> | undefined {
+  if (previous?.hash === undefined || (previous.at ?? id ?? url) !== url) return undefined
+  return {
+    ...(previous.etag && { 'if-none-match': previous.etag }),
+    ...(previous.modified && { 'if-modified-since': previous.modified }),
+  }
+}

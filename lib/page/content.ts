@@ -1,0 +1,80 @@
+import type { HtmlDocument } from '../html/document.js'
+import { decodeText, sniffEncoding } from '../html/encoding.js'
+import type { ResponseHead, ResponseHeaders } from '../http/types.js'
+
+const HTML_HEAD: ResponseHead = {
+  status: 200,
+  statusText: '',
+  headers: {},
+  contentType: 'text/html',
+  charset: undefined,
+  location: undefined,
+}
+
+export function isHtml(contentType: string | undefined): boolean {
+  return contentType === 'text/html' || contentType === 'application/xhtml+xml'
+}
+
+export function isText(contentType: string): boolean {
+  return /^text\/|[/+](json|xml|javascript|x-ndjson)$/.test(contentType)
+}
+
+/** What was fetched and what has been read from it. The stages share it, so that nothing is worked out twice. */
+export class Content {
+  document: HtmlDocument | undefined
+  links: string[] | undefined
+  assets: string[] | undefined
+  /** Where a redirect that may be followed leads. */
+  redirect: { url: string; cookieAt: number | undefined; again: boolean } | undefined
+  /** Stands for the content on a refresh, where only a part of it matters. */
+  digest: number | undefined
+  #encoding: string | undefined
+  #text: string | undefined
+
+  constructor(
+    readonly url: string,
+    readonly head: ResponseHead | undefined,
+    readonly body: Buffer | undefined,
+  ) {}
+
+  /** Text that did not come from a response, or that a user's stage has rewritten. */
+  static ofText(url: string, text: string, head?: ResponseHead): Content {
+    return new Content(url, { ...(head ?? HTML_HEAD), charset: 'utf-8' }, Buffer.from(text))
+  }
+
+  static ofHtmlBytes(url: string, body: Buffer): Content {
+    return new Content(url, HTML_HEAD, body)
+  }
+
+  get isSuccess(): boolean {
+    return this.head !== undefined && this.head.status >= 200 && this.head.status < 300
+  }
+
+  get isHtml(): boolean {
+    return this.body !== undefined && isHtml(this.head?.contentType)
+  }
+
+  get encoding(): string {
+    this.#encoding ??= sniffEncoding(this.body ?? Buffer.alloc(0), this.head?.charset, this.head?.contentType)
+    return this.#encoding
+  }
+
+  get text(): string | undefined {
+    if (!this.body || !isText(this.head?.contentType ?? 'text/plain')) return undefined
+    this.#text ??= decodeText(this.body, this.encoding)
+    return this.#text
+  }
+
+  /** A cookie is a credential, and never reaches the output. */
+  get publicHeaders(): ResponseHeaders | undefined {
+    if (!this.head) return undefined
+    const { 'set-cookie': _cookies, ...headers } = this.head.headers
+    return headers
+  }
+
+  /** The first value of a header. */
+  header(name: string): string | undefined {
+    const value = this.head?.headers[name]
+    return Array.isArray(value) ? value[0] : value
+  }
+}

@@ -1,0 +1,87 @@
+import type { FetchErrorCode } from '../http/types.js'
+import type { Content } from './content.js'
+
+export type PageErrorCode = Exclude<FetchErrorCode, 'ABORTED'> | 'ROBOTS' | 'REDIRECT_LOOP' | 'BAD_REDIRECT' | 'BAD_URL'
+
+export interface PageError {
+  code: PageErrorCode
+  message: string
+}
+
+/** What is written for a URL. */
+export interface PageRecord {
+  url: string
+  /** Null if no headers came. */
+  status: number | null
+  depth: number
+  parent?: string | undefined
+  seed: string
+  contentType?: string | undefined
+  bytes: number
+  title?: string | undefined
+  fetchedAt: string
+  ms: number
+  location?: string | undefined
+  error?: PageError | undefined
+  /** A JSON seed's other fields. */
+  input?: Record<string, unknown> | undefined
+  change?: 'added' | 'changed' | 'gone'
+}
+
+/** A record, and the content behind it. The content is written out, or copied by `{ ...page }`, only if `with` names it. */
+export interface Page extends PageRecord {
+  /** Distinct absolute http(s) links, once `extractLinks` has run. Those that reach `crawl.dedupe()` are followed. */
+  links: string[]
+  /** A text response, decoded. */
+  html: string | undefined
+  headers: Record<string, string | string[]> | undefined
+  /** The bytes of a text response, or with `keepBodies` of any. */
+  readonly body: Buffer | undefined
+}
+
+/** Under a symbol, so that `{ ...page }` keeps it and JSON leaves it out. */
+export const CONTENT: unique symbol = Symbol('content')
+
+export function contentOf(record: unknown): Content | undefined {
+  return (record as { [CONTENT]?: Content } | undefined)?.[CONTENT]
+}
+
+function view(name: string, read: (content: Content) => unknown): PropertyDescriptor {
+  return {
+    get(): unknown {
+      return read(contentOf(this) as Content)
+    },
+    // Once assigned, it is a field like any other.
+    set(value: unknown): void {
+      Object.defineProperty(this, name, { value, enumerable: true, writable: true, configurable: true })
+    },
+  }
+}
+
+const views: object = Object.defineProperties(
+  {},
+  {
+    links: view('links', (content) => content.links ?? []),
+    html: view('html', (content) => content.text),
+    headers: view('headers', (content) => content.publicHeaders),
+    body: view('body', (content) => content.body),
+  },
+)
+
+export function pageOf(record: object, content: Content): Page {
+  const page = Object.assign(Object.create(views), record)
+  page[CONTENT] = content
+  return page
+}
+
+/** Gives a copy of a page its views back. */
+export function asPage(record: object, content: Content): Page {
+  return Object.getPrototypeOf(record) === views && contentOf(record) === content
+    ? (record as Page)
+    : pageOf(record, content)
+}
+
+/** Makes a view part of the record. */
+export function reveal(page: Page, name: 'links' | 'html' | 'headers'): void {
+  Object.assign(page, { [name]: page[name] })
+}
