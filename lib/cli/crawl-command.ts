@@ -1,0 +1,66 @@
+import { type Crawl, type CrawlOptions, type CrawlStats, openCrawl } from '../index.js'
+import { EXIT } from './exit.js'
+import { summary } from './progress.js'
+import { Reporter } from './reporter.js'
+import { seedsFrom } from './seeds.js'
+import { stopOnSignals } from './signals.js'
+
+export interface CrawlFlags extends CrawlOptions {
+  seeds?: string
+  quiet?: boolean
+}
+
+export async function crawlCommand(urls: string[], flags: CrawlFlags, showUsage: () => never): Promise<number> {
+  const { seeds: seedFile, quiet = false, ...options } = flags
+  const seeds = seedsFrom(urls, seedFile)
+  if (!seeds && options.state === undefined && options.output === undefined) showUsage()
+  const reporter = new Reporter(quiet)
+  let badLines = 0
+  const onWarning = (message: string): void => {
+    badLines++
+    reporter.warn(message)
+  }
+  // A command that names its seeds is whole. One that names only the stored crawl goes on with its options.
+  const inherit = urls.length === 0 && seedFile === undefined
+  const crawl = await openCrawl({ ...options, inherit, onWarning })
+  const signal = stopOnSignals(crawl, (message) => reporter.warn(message), resumeAdvice(crawl))
+  try {
+    reporter.follow(crawl)
+    await crawl.run(seeds)
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EPIPE') return EXIT.done
+    throw error
+  } finally {
+    reporter.close()
+    await crawl.close()
+  }
+
+  const stats = crawl.stats()
+  const stoppedBy = signal()
+  if (!stoppedBy && stats.fetched + stats.queued + stats.run.seeds === 0) {
+    reporter.warn(
+      `${badLines > 0 ? 'No line was a seed' : 'There are no seeds'}. Give URLs as arguments, on stdin or with --seeds.`,
+    )
+    return badLines > 0 || !seeds ? EXIT.usage : EXIT.done
+  }
+  for (const line of summary(stats, performance.now())) reporter.note(line)
+  if (stoppedBy) {
+    reporter.warn(resumeAdvice(crawl))
+    return EXIT[stoppedBy]
+  }
+  if (stats.end === 'stopped') reporter.note(`Reached --max-time. ${resumeAdvice(crawl)}`)
+  else if (stats.queued > 0) reporter.note(`Reached --max-pages.${crawl.settings.state ? ' Raise it to go on.' : ''}`)
+  return exitCodeOf(stats, reporter)
+}
+
+function exitCodeOf({ run }: CrawlStats, reporter: Reporter): number {
+  if (run.seedsFetched === 0 || run.answered > 0) return EXIT.done
+  reporter.warn('No seed gave an HTTP response. The error in each record says why.')
+  return EXIT.failed
+}
+
+function resumeAdvice({ settings }: Crawl): string {
+  return settings.state === undefined
+    ? 'The crawl was not kept. With -o FILE, the same command would have resumed it.'
+    : `The crawl is kept in ${settings.state}. Run the same command again to resume${settings.fresh ? ', without --fresh' : ''}.`
+}

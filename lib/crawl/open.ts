@@ -1,0 +1,80 @@
+// Opening a stored crawl, and bringing it into line with the options of this run.
+import { statSync } from 'node:fs'
+import { readCookieFile } from '../fetch/cookies.js'
+import { LevelFrontier } from '../frontier/level/level-frontier.js'
+import type { CrawlOptions } from '../options/options.js'
+import { settingsFrom } from '../options/settings.js'
+import { inheriting, optionsToStore, refuseInconsistent, selectsOtherUrls } from '../options/stored.js'
+import { revisitOf } from './revisits.js'
+import { Session } from './session.js'
+
+/** The one table that `fresh` keeps: it says which file is ours to empty. */
+export const OUTPUT_TABLE = 'output'
+
+interface Course {
+  options: CrawlOptions
+  refresh?: 'queueing' | 'running' | undefined
+  /** Names the cookie file as it was when last read. Reading it again would undo what the site has set since. */
+  cookieFile?: string | undefined
+}
+
+export interface OpenedCrawl {
+  session: Session
+  /** Whether this run begins a new round of records, which may go to a new file. */
+  beginsRound: boolean
+  /** Nothing has been fetched: the crawl is new, or was cleared by `fresh` in this run or one that was cut short. */
+  isFresh: boolean
+  /** Makes the stored crawl that of this run. Until then nothing has been changed, and the run may still be refused. */
+  prepare(): Promise<void>
+  /** Everything has been delivered. */
+  finish(): void
+}
+
+export async function openStored(given: CrawlOptions): Promise<OpenedCrawl> {
+  const asGiven = settingsFrom(given)
+  asGiven.signal?.throwIfAborted()
+  if (asGiven.cookies) readCookieFile(asGiven.cookies)
+  const frontier = await LevelFrontier.open({
+    state: asGiven.state,
+    freshExcept: asGiven.fresh ? OUTPUT_TABLE : undefined,
+  })
+  try {
+    const courses = frontier.table<Course>('course')
+    const stored = await courses.get('')
+    const options = stored && asGiven.inherit ? inheriting(stored.options, given) : given
+    const settings = { ...settingsFrom(options), state: asGiven.state }
+    if (stored) refuseInconsistent(stored.options, settings)
+    const session = new Session(frontier, settings)
+    await session.cookies.open()
+
+    const refresh = stored?.refresh ?? (settings.refresh ? 'queueing' : undefined)
+    session.isRefreshing = refresh !== undefined
+    const course: Course = { options: optionsToStore(options), refresh: refresh && 'running' }
+    const prepare = async (): Promise<void> => {
+      const reconsider = stored !== undefined && selectsOtherUrls(stored.options, settings)
+      const wanted = { refresh: refresh === 'queueing', retryFailed: settings.retryFailed, reconsider }
+      if (stored && Object.values(wanted).includes(true)) {
+        // Nothing is fetched until this is done, so after a crash it can simply be done again.
+        courses.put('', { ...stored, refresh })
+        await frontier.requeue((ended) => revisitOf(ended, wanted, session.policy))
+      }
+      course.cookieFile = await loadCookies(session, stored?.cookieFile)
+      courses.put('', course)
+    }
+    const finish = (): void => courses.put('', { ...course, refresh: undefined })
+    return { session, beginsRound: refresh === 'queueing' || settings.retryFailed, isFresh: !stored, prepare, finish }
+  } catch (error) {
+    await frontier.close().catch(() => {})
+    throw error
+  }
+}
+
+async function loadCookies({ settings, cookies }: Session, loaded: string | undefined): Promise<string | undefined> {
+  const file = settings.cookies && statSync(settings.cookies, { throwIfNoEntry: false })
+  if (!settings.cookies || !file) return loaded
+  const version = `${file.size} ${file.mtimeMs}`
+  if (version !== loaded) {
+    for (const { url, cookie } of readCookieFile(settings.cookies)) await cookies.store(url, [cookie])
+  }
+  return version
+}

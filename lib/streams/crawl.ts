@@ -1,0 +1,132 @@
+import { createWriteStream } from 'node:fs'
+import type { Readable, Stream, Transform, Writable } from 'node:stream'
+import { pipeline } from 'node:stream/promises'
+import { Delivery } from '../crawl/delivery.js'
+import type { Seeds } from '../crawl/intake.js'
+import { type OpenedCrawl, openStored } from '../crawl/open.js'
+import { type CrawlStats, statsOf } from '../crawl/stats.js'
+import { CrawlError } from '../errors.js'
+import { isSpecialFile } from '../files.js'
+import type { CrawlOptions, Settings } from '../options/options.js'
+import { formatOf } from '../sinks/formats.js'
+import { StreamOutput } from '../sinks/stream-output.js'
+import { crawlDedupe } from './dedupe.js'
+import { extractLinks } from './extract-links.js'
+import { fetchPages } from './fetch-pages.js'
+import { fileSink, Sink } from './sink.js'
+import { sourceStream } from './source.js'
+
+/** How long `stop()` waits for requests in flight. Those that are cut off are made again by the next run. */
+const GRACE_MS = 3000
+
+export interface Crawl {
+  /** The options in force, checked and with their defaults. */
+  readonly settings: Readonly<Settings>
+  /** Issues jobs for the seeds, for links that `dedupe` has stored, and for whatever an earlier run left. */
+  source(seeds?: Seeds): Readable
+  /** Stores each page's unseen links, and passes the page on. */
+  dedupe(): Transform
+  /**
+   * Writes records and marks their pages delivered. The destination is one of our files, such as `ndjsonFile(path)`,
+   * or any Writable; by default the `output` option, else stdout.
+   */
+  sink(destination?: Writable): Writable
+  /** Runs the pipeline that the options describe, as the command does. */
+  run(seeds?: Seeds, destination?: Writable): Promise<void>
+  /** Ends the pipeline gently: nothing new is fetched, and what has been is written. */
+  stop(): void
+  stats(): CrawlStats
+  close(): Promise<void>
+}
+
+/** Opens a new crawl, or the one that `state` holds. */
+export async function openCrawl(options: CrawlOptions = {}): Promise<Crawl> {
+  return new StreamCrawl(await openStored(options))
+}
+
+class StreamCrawl implements Crawl {
+  readonly settings: Settings
+  readonly #crawl: OpenedCrawl
+  readonly #streams: { source?: Readable; dedupe?: Transform; sink?: Sink } = {}
+  readonly #timers: NodeJS.Timeout[] = []
+  #sinkIsOpen: Promise<void> | undefined
+  #closing: Promise<void> | undefined
+
+  constructor(crawl: OpenedCrawl) {
+    this.#crawl = crawl
+    this.settings = crawl.session.settings
+  }
+
+  source(seeds: Seeds = []): Readable {
+    this.#refuseSecond('source')
+    return (this.#streams.source = sourceStream(this.#crawl.session, seeds, async () => {
+      await this.#sinkIsOpen
+      await this.#crawl.prepare()
+      if (this.settings.maxTime !== Infinity) this.#after(this.settings.maxTime, () => this.stop())
+    }))
+  }
+
+  dedupe(): Transform {
+    this.#refuseSecond('dedupe')
+    return (this.#streams.dedupe = crawlDedupe(this.#crawl.session))
+  }
+
+  sink(destination: Writable = this.#defaultDestination()): Writable {
+    this.#refuseSecond('sink')
+    const sink =
+      destination instanceof Sink ? destination : new Sink(new StreamOutput(destination, () => formatOf(this.settings)))
+    const delivery = new Delivery(this.#crawl, sink.output)
+    delivery.hasSentAll = () => this.#streams.dedupe?.readableEnded === true
+    sink.once('pipe', (from: Stream) => {
+      sink.takesWholePages = from === this.#streams.dedupe
+    })
+    this.#sinkIsOpen = sink.serve(delivery)
+    // The source reports it, by which time the pipeline is there to hear.
+    this.#sinkIsOpen.catch(() => {})
+    return (this.#streams.sink = sink)
+  }
+
+  run(seeds?: Seeds, destination?: Writable): Promise<void> {
+    return pipeline(this.source(seeds), fetchPages(), extractLinks(), this.dedupe(), this.sink(destination))
+  }
+
+  stop(): void {
+    const { scheduler, cutOff } = this.#crawl.session
+    scheduler.stop()
+    this.#after(GRACE_MS, () => cutOff.abort())
+  }
+
+  stats(): CrawlStats {
+    return statsOf(this.#crawl.session)
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= this.#close())
+  }
+
+  async #close(): Promise<void> {
+    const { scheduler, cutOff, frontier } = this.#crawl.session
+    scheduler.halt()
+    cutOff.abort()
+    for (const timer of this.#timers) clearTimeout(timer)
+    const { source, dedupe, sink } = this.#streams
+    for (const stream of [source, dedupe, sink]) stream?.destroy()
+    if (sink && !sink.closed) await new Promise((resolve) => sink.once('close', resolve))
+    await frontier.close()
+  }
+
+  #defaultDestination(): Writable {
+    const { output } = this.settings
+    if (output === undefined || output === '-') return process.stdout
+    return isSpecialFile(output) ? createWriteStream(output) : fileSink(output, formatOf(this.settings))
+  }
+
+  #after(ms: number, action: () => void): void {
+    this.#timers.push(setTimeout(action, ms).unref())
+  }
+
+  #refuseSecond(part: 'source' | 'dedupe' | 'sink'): void {
+    if (!this.#streams[part] && !this.#closing) return
+    throw new CrawlError('BAD_PIPELINE', `A crawl has one ${part}, for one run. Close it and call openCrawl() again.`)
+  }
+}
