@@ -8,6 +8,8 @@ const URL_STOP = /\\[^]|\)/g
 const SPACES = /[ \t\n\f\r]*/y
 const NOT_IN_BARE_URL = /["'( \t\n\f\r]/
 const IMAGE_SET = /^(?:-webkit-)?image-set$/
+/** Far longer than any name or any URL that a crawl takes. Longer tokens, mostly `data:` URLs, are passed over. */
+const MAX_TOKEN_LENGTH = 65_536
 
 /** The distinct http(s) URLs that a style sheet loads through `url()`, `@import` and `image-set()`. */
 export function cssLinks(css: string, base: string): string[] {
@@ -22,6 +24,7 @@ export function cssHrefs(css: string): string[] {
   let imageSetDepth = -1
   let inNamespaceRule = false
   const add = (written: string): void => {
+    if (written.length > MAX_TOKEN_LENGTH) return
     const href = unescape(written).trim()
     if (href !== '' && !href.startsWith('#') && !inNamespaceRule) hrefs.push(href)
   }
@@ -47,7 +50,7 @@ export function cssHrefs(css: string): string[] {
     } else if (token === ';' || token === '{' || token === '}') {
       inNamespaceRule = false
       imageSetDepth = -1
-    } else {
+    } else if (token.length <= MAX_TOKEN_LENGTH) {
       token = unescape(token).toLowerCase()
       if (token === '@namespace') inNamespaceRule = true
       else if (css[at] === '(' && IMAGE_SET.test(token)) imageSetDepth = depth + 1
@@ -59,7 +62,7 @@ export function cssHrefs(css: string): string[] {
         } else {
           const end = bareUrlEnd(css, at)
           const written = css.slice(at, end)
-          if (!NOT_IN_BARE_URL.test(written.replace(ESCAPE, '').trimEnd())) add(written)
+          if (isBareUrl(written)) add(written)
           at = end + 1
         }
       }
@@ -87,6 +90,10 @@ function bareUrlEnd(css: string, at: number): number {
     if (stop[0] === ')') return stop.index
   }
   return css.length
+}
+
+function isBareUrl(written: string): boolean {
+  return written.length <= MAX_TOKEN_LENGTH && !NOT_IN_BARE_URL.test(written.replace(ESCAPE, '').trimEnd())
 }
 
 function unescape(text: string): string {

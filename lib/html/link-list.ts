@@ -11,10 +11,11 @@ const NO_URL = -1
 /** `../` in the low three bytes of a little-endian word. */
 const DOT_DOT_SLASH = 0x2f2e2e
 const HTTP = Buffer.from('http').readInt32LE()
-/** A relative path that the URL parser would copy unchanged: no scheme, query, escape or dot segment. */
-const PLAIN_PATH = /^(?!.*\/\.)\w[\w./-]*$/
-/** An href with no path depends on the page's own name, not only on its folder. */
-const PATHLESS = /^(?:https?:)?(?:[?#]|$)/i
+/** A relative path that the URL parser would copy unchanged: no scheme, dot segment or character reference. */
+const PLAIN_PATH = /^(?!.*\/\.)\w[\w./-]*(?:\?[\w.=+%-]*)?$/
+/** An href with no path depends on the page's own name, not only on its folder. This errs towards matching. */
+// oxlint-disable-next-line no-control-regex -- the URL parser ignores these
+const PATHLESS = /^[\0- htps:]*(?:[?#]|$)/i
 
 /** A short href costs as much as its base is long. This much work, in characters, bounds one page's time and memory. */
 const MAX_CHARACTERS = 2 ** 27
@@ -106,8 +107,7 @@ export class LinkList {
     } else {
       const href = source.attribute(start, end)
       id = this.#resolve(href, this.#base)
-      // oxlint-disable-next-line no-control-regex -- the URL parser ignores these
-      if (PATHLESS.test(href.replace(/[\0- ]+/g, ''))) return id
+      if (PATHLESS.test(href)) return id
     }
     cache.hrefs.setLast(id)
     return id

@@ -27,7 +27,7 @@ export class Tag {
   end = 0
   selfClosing = false
   /** Four offsets an attribute: the start and end of its name, then of its value. */
-  readonly #offsets: number[] = []
+  #offsets = new Int32Array(16)
   #used = 0
 
   constructor(source: Source) {
@@ -42,8 +42,13 @@ export class Tag {
   }
 
   addAttribute(nameStart: number, nameEnd: number, valueStart: number, valueEnd: number): void {
-    const offsets = this.#offsets
     const at = this.#used
+    if (at === this.#offsets.length) {
+      const larger = new Int32Array(at * 4)
+      larger.set(this.#offsets)
+      this.#offsets = larger
+    }
+    const offsets = this.#offsets
     offsets[at] = nameStart
     offsets[at + 1] = nameEnd
     offsets[at + 2] = valueStart
