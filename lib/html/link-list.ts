@@ -11,8 +11,8 @@ const NO_URL = -1
 /** `../` in the low three bytes of a little-endian word. */
 const DOT_DOT_SLASH = 0x2f2e2e
 const HTTP = Buffer.from('http').readInt32LE()
-/** A relative path that the URL parser would copy unchanged: no scheme, dot segment or character reference. */
-const PLAIN_PATH = /^(?!.*\/\.)\w[\w./-]*(?:\?[\w.=+%-]*)?$/
+/** A relative path that the URL parser would copy unchanged: no scheme, no dot segment, nothing to escape. */
+const PLAIN_PATH = /^(?!.*\/\.)\w[\w./-]*(?:\?[\w.=&+%-]*)?$/
 /** An href with no path depends on the page's own name, not only on its folder. This errs towards matching. */
 // oxlint-disable-next-line no-control-regex -- the URL parser ignores these
 const PATHLESS = /^[\0- htps:]*(?:[?#]|$)/i
@@ -99,13 +99,13 @@ export class LinkList {
 
   #learn(source: Source, start: number, path: number, end: number, folder: Folder): number {
     if (this.#characters > MAX_CHARACTERS) return NO_URL
-    const written = source.bytes.toString('latin1', path, end)
+    const rest = source.attribute(path, end)
     let id: number
-    if (PLAIN_PATH.test(written)) {
+    if (PLAIN_PATH.test(rest)) {
       this.#characters += folder.url.length
-      id = this.#intern(folder.url + written)
+      id = this.#intern(folder.url + rest)
     } else {
-      const href = source.attribute(start, end)
+      const href = path === start ? rest : source.attribute(start, end)
       id = this.#resolve(href, this.#base)
       if (PATHLESS.test(href)) return id
     }
