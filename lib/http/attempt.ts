@@ -112,13 +112,14 @@ export class Attempt implements Exchange, BodyListener {
     const length = (this.#length = declaredLength(status, headers))
     try {
       const plan = this.#request.plan(head)
+      if (this.#settled) return void plan.copyTo?.destroy()
       if (plan.keep || plan.copyTo) this.#body = new Body(this, head, length, plan, this.#request.maxBytes)
     } catch (error) {
-      return this.onCopyError(error)
+      return this.onCallerError(error)
     }
     if (this.#body) this.#body.expect(length ?? 0)
     else if ((length ?? 0) > MAX_DRAINED_BYTES) this.#settle()
-    else if (!this.#settled) {
+    else {
       this.#deadline = Math.min(this.#deadline, performance.now() + MAX_DRAIN_MS)
       this.#context.watchdog.watch(this)
     }
@@ -183,7 +184,7 @@ export class Attempt implements Exchange, BodyListener {
     this.fail(error)
   }
 
-  onCopyError(error: unknown): void {
+  onCallerError(error: unknown): void {
     if (this.#stop()) this.#reject(error)
   }
 

@@ -14,7 +14,8 @@ export interface BodyListener {
   onBodyDrain(): void
   onBodyDone(kept: Buffer | undefined): void
   onBodyError(error: FetchError): void
-  onCopyError(error: unknown): void
+  /** The fault is the caller's, not the server's: the copy failed. */
+  onCallerError(error: unknown): void
 }
 
 /** Takes a wanted body as it comes off the wire, decodes it, and keeps or copies it as planned. */
@@ -89,7 +90,7 @@ export class Body {
     })
     finished(copy, { readable: false }, (error) => {
       if (this.#stopped) return
-      if (error) this.#listener.onCopyError(error)
+      if (error) this.#listener.onCallerError(error)
       else this.#listener.onBodyDone(this.#kept?.bytes())
     })
   }

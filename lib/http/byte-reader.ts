@@ -34,19 +34,16 @@ export class ByteReader {
     return bytes
   }
 
-  /** The latin1 text before the next `terminator`, which is consumed. Undefined if none comes within `limit` bytes. */
+  /** The latin1 text before the next `terminator`, which is consumed; undefined at the end. Throws past `limit`. */
   async textUntil(terminator: number, limit: number): Promise<string | undefined> {
     let text = ''
-    while (text.length < limit) {
-      const chunk = await this.read()
-      if (!chunk) break
+    for (let chunk = await this.read(); chunk; chunk = await this.read()) {
       const end = chunk.indexOf(terminator)
-      if (end === -1) text += chunk.toString('latin1')
-      else if (text.length + end >= limit) break
-      else {
-        this.unread(chunk.subarray(end + 1))
-        return text + chunk.toString('latin1', 0, end)
-      }
+      text += chunk.toString('latin1', 0, end === -1 ? chunk.length : end)
+      if (text.length > limit) throw new RangeError('a line is too long')
+      if (end === -1) continue
+      this.unread(chunk.subarray(end + 1))
+      return text
     }
     return undefined
   }

@@ -50,7 +50,7 @@ export function decodeAtOnce(coding: Coding | undefined, body: Buffer, maxBytes:
       buffer: Buffer
       engine: Zlib.Zlib
     }
-    return deflated.length - engine.bytesWritten === GZIP_TRAILER_BYTES ? buffer : undefined
+    return buffer.length === size && deflated.length - engine.bytesWritten === GZIP_TRAILER_BYTES ? buffer : undefined
   } catch {
     return undefined
   }

@@ -4,7 +4,7 @@ import type { Transform } from 'node:stream'
 import zlib from 'node:zlib'
 import { ByteReader } from './byte-reader.js'
 import type { Coding } from './content-coding.js'
-import { codeOf } from './fetch-error.js'
+import { zstdFrames } from './zstd-frames.js'
 
 type Chunks = AsyncIterable<Buffer>
 type Engine = Transform & zlib.Zlib
@@ -16,8 +16,6 @@ const GZIP_MAGIC = Buffer.from([0x1f, 0x8b, 0x08])
 const GZIP_FLAG = { headerCrc: 2, extra: 4, name: 8, comment: 16 }
 const FLUSH_MARK = Buffer.from([0x00, 0x00, 0xff, 0xff])
 const LAST_BLOCK = Buffer.from([0x03, 0x00])
-const ZSTD_MAGIC = Buffer.from([0x28, 0xb5, 0x2f, 0xfd])
-const NOT_A_ZSTD_FRAME = Buffer.alloc(8)
 
 const DECODERS: Record<Coding, (input: ByteReader) => Chunks> = { gzip, deflate, br, zstd }
 
@@ -69,10 +67,9 @@ function br(input: ByteReader): Chunks {
   return run(zlib.createBrotliDecompress(OPTIONS), input)
 }
 
-async function* zstd(input: ByteReader): Chunks {
+function zstd(input: ByteReader): Chunks {
   const { createZstdDecompress } = zlib as unknown as { createZstdDecompress: (options: object) => Engine }
-  do yield* run(createZstdDecompress(OPTIONS), input)
-  while (await startsWith(input, ZSTD_MAGIC))
+  return run(createZstdDecompress(OPTIONS), new ByteReader(zstdFrames(input)))
 }
 
 async function startsWith(input: ByteReader, magic: Buffer): Promise<boolean> {

@@ -34,9 +34,12 @@ export function tlsError(error: unknown): FetchError {
   return new FetchError('TLS', `TLS handshake failed: ${messageOf(error)}`, permanent)
 }
 
+export function meansNoSuchHost(error: unknown): boolean {
+  return ['ENOTFOUND', 'ENODATA', 'EBADNAME'].includes(codeOf(error))
+}
+
 export function dnsError(hostname: string, error: unknown): FetchError {
-  const code = codeOf(error)
-  if (code === 'ENOTFOUND' || code === 'ENODATA' || code === 'EBADNAME') return noSuchHost(hostname)
+  if (meansNoSuchHost(error)) return noSuchHost(hostname)
   return new FetchError('DNS', `cannot resolve ${hostname}: ${messageOf(error)}`)
 }
 

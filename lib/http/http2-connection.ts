@@ -122,11 +122,12 @@ export class Http2Connection implements Connection {
       }
       exchange.onActivity()
       exchange.onHead(given[':status'] ?? 0, '', headers)
-    })
-    stream.on('data', (chunk: Buffer) => {
-      if (!open) return
-      exchange.onActivity()
-      if (!exchange.onData(chunk)) stream.pause()
+      // Not sooner: a flowing stream can emit data ahead of its 'response' event.
+      stream.on('data', (chunk: Buffer) => {
+        if (!open) return
+        exchange.onActivity()
+        if (!exchange.onData(chunk)) stream.pause()
+      })
     })
     // Node also ends a stream that was reset or lost its session; only the reset code tells these apart.
     stream.once('end', () => answered && !stream.rstCode && leave() && exchange.onEnd())

@@ -34,8 +34,10 @@ export function formatRequest(method: string, target: string, headers: Record<st
 export async function readHead(input: ByteReader): Promise<RawHead> {
   let room = MAX_HEAD_BYTES
   const nextLine = async (): Promise<string> => {
-    const line = await input.textUntil(LF, room)
-    if (line === undefined) throw (await input.read()) ? headTooLarge() : badResponse('the headers were cut short')
+    const line = await input.textUntil(LF, room).catch((error: unknown) => {
+      throw error instanceof RangeError ? headTooLarge() : error
+    })
+    if (line === undefined) throw badResponse('the headers were cut short')
     room -= line.length + 1
     return line.endsWith('\r') ? line.slice(0, -1) : line
   }

@@ -13,6 +13,8 @@ const LIST_ITEM = /(?:[^",]+|"(?:[^"\\]+|\\.?)*"?)+/gs
 const HTML_START =
   /^[\t\n\f\r ]*<(?:!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|!--)[ >]/i
 const SNIFFED_BYTES = 1445
+/** Node's parser takes quadratic time over a run of spaces. */
+const MAX_HEADER_LENGTH = 2048
 
 let lastHeader = ''
 let lastType: MimeType = { essence: undefined, charset: undefined }
@@ -24,7 +26,7 @@ export function extractMimeType(header: string): MimeType {
   let essence: string | undefined
   let charset: string | undefined
   let firstCharset: string | undefined
-  for (const item of header.match(LIST_ITEM) ?? []) {
+  for (const item of header.slice(0, MAX_HEADER_LENGTH).match(LIST_ITEM) ?? []) {
     const type = parse(item)
     if (!type || type.essence === '*/*') continue
     const ownCharset = type.params.get('charset') ?? undefined

@@ -1,25 +1,27 @@
+import type { RecordWithTtl } from 'node:dns'
 import { lookup, Resolver } from 'node:dns/promises'
 import { readFileSync } from 'node:fs'
 import { isIP } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import { isLocalhost, isPlainlyPrivate } from './address-guard.js'
-import { codeOf } from './fetch-error.js'
+import { codeOf, meansNoSuchHost } from './fetch-error.js'
 
 const MAX_CACHED_NAMES = 10_000
 const MIN_TTL_MS = 10_000
 const MAX_TTL_MS = 300_000
 /** For answers that bring no lifetime of their own: the system's, and "no such name". */
 const DEFAULT_TTL_MS = 60_000
-/** How long the addresses of one family wait for those of the other (RFC 8305). */
-const OTHER_FAMILY_MS = 50
-const NO_SUCH_NAME = new Set(['ENOTFOUND', 'ENODATA', 'EBADNAME'])
+/** How long IPv4 addresses wait for IPv6 ones to join them. */
+const IPV6_WAIT_MS = 50
 const HOSTS_FILE = process.platform === 'win32' ? `${process.env.SystemRoot}/System32/drivers/etc/hosts` : '/etc/hosts'
 
 interface Answer {
   addresses: string[]
   ttl: number
 }
+
+const NO_ADDRESSES: Answer = { addresses: [], ttl: DEFAULT_TTL_MS }
 
 export interface NameSources {
   servers?: string[]
@@ -83,21 +85,21 @@ export class NameResolver {
     return this.#askSystem(name)
   }
 
+  /** IPv4 goes first and is always waited for, since many networks have no route for IPv6. */
   async #askDns(name: string): Promise<Answer> {
-    const queries = [this.#dns.resolve4(name, { ttl: true }), this.#dns.resolve6(name, { ttl: true })]
+    const askingV6 = this.#dns.resolve6(name, { ttl: true }).catch(() => [])
+    let v4: RecordWithTtl[] = []
+    let failure: unknown
     try {
-      await Promise.any(queries)
+      v4 = await this.#dns.resolve4(name, { ttl: true })
     } catch (error) {
-      const [v4, v6] = (error as AggregateError).errors as unknown[]
-      if (codeOf(v4) === 'ENOTFOUND' || (NO_SUCH_NAME.has(codeOf(v4)) && NO_SUCH_NAME.has(codeOf(v6)))) {
-        return { addresses: [], ttl: DEFAULT_TTL_MS }
-      }
-      throw NO_SUCH_NAME.has(codeOf(v4)) ? v6 : v4
+      if (codeOf(error) === 'ENOTFOUND') return NO_ADDRESSES
+      if (!meansNoSuchHost(error)) failure = error
     }
-    // IPv4 is always waited for, since many networks have no route for IPv6.
-    const v4 = await queries[0]?.catch(() => [])
-    const v6 = await Promise.race([queries[1]?.catch(() => []), sleep(OTHER_FAMILY_MS, [], { ref: false })])
-    const records = [v4?.[0], v6?.[0], ...(v4?.slice(1) ?? []), ...(v6?.slice(1) ?? [])].filter((record) => !!record)
+    const v6 = await (v4.length > 0 ? Promise.race([askingV6, sleep(IPV6_WAIT_MS, [], { ref: false })]) : askingV6)
+    const records = [...v4.slice(0, 1), ...v6.slice(0, 1), ...v4.slice(1), ...v6.slice(1)]
+    if (records.length === 0 && failure) throw failure
+    if (records.length === 0) return NO_ADDRESSES
     const ttl = Math.min(MAX_TTL_MS, ...records.map((record) => record.ttl * 1000))
     return { addresses: records.map((record) => record.address), ttl: Math.max(ttl, MIN_TTL_MS) }
   }
@@ -108,7 +110,7 @@ export class NameResolver {
     try {
       return { addresses: (await turn).map(({ address }) => address), ttl: DEFAULT_TTL_MS }
     } catch (error) {
-      if (NO_SUCH_NAME.has(codeOf(error))) return { addresses: [], ttl: DEFAULT_TTL_MS }
+      if (meansNoSuchHost(error)) return NO_ADDRESSES
       throw error
     }
   }

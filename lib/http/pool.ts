@@ -40,7 +40,7 @@ export class ConnectionPool implements Transport {
   }
 
   send(exchange: Exchange): void {
-    if (this.#isSloppy(exchange.origin)) return this.#dial(exchange, (dial) => this.#readLeniently(exchange, dial))
+    if (this.#isSloppy(exchange.origin)) return this.resendLeniently(exchange)
     const connection = this.#sitesFor(exchange).get(exchange.origin)?.connections.find(isAvailable)
     if (connection) connection.send(exchange)
     else this.resend(exchange)
@@ -59,8 +59,8 @@ export class ConnectionPool implements Transport {
     this.#dialer.close()
   }
 
-  #sitesFor(exchange: Exchange): Map<string, Site> {
-    return exchange.allowPrivate ? this.#unguarded : this.#guarded
+  #sitesFor({ allowPrivate }: Exchange | Route): Map<string, Site> {
+    return allowPrivate ? this.#unguarded : this.#guarded
   }
 
   #isSloppy(origin: string): boolean {
@@ -96,32 +96,34 @@ export class ConnectionPool implements Transport {
   async #sendOnNew(exchange: Exchange, dial: Dial): Promise<void> {
     const sites = this.#sitesFor(exchange)
     const site = sites.get(exchange.origin) ?? newSite(new Route(exchange, this.#dialer.proxyFor))
-    const key = site.route.origin
-    const dropIfUnused = (): void => {
-      if (site.dials === 0 && site.connections.length === 0 && sites.get(key) === site) sites.delete(key)
-    }
-    sites.set(key, site)
+    sites.set(site.route.origin, site)
     site.dials++
     try {
-      const { probe } = site
-      if (probe) await dial.step(`connecting to ${site.route.authority}`, () => probe)
-      const shared = (probe && !site.speaksHttp1 && site.connections.find(isAvailable)) || undefined
-      if (shared) {
-        if (!dial.cancelled) shared.send(exchange)
-        return
-      }
-      const opening = this.#open(site, dial, dropIfUnused)
-      if (site.route.secure && !site.speaksHttp1)
-        site.probe ??= opening.catch(() => {}).then(() => (site.probe = undefined))
-      const connection = await opening
+      const connection = await this.#openOrShare(site, dial)
       if (!dial.cancelled) connection.send(exchange)
     } finally {
       site.dials--
-      dropIfUnused()
+      this.#dropIfUnused(site)
     }
   }
 
-  async #open(site: Site, dial: Dial, onClosed: () => void): Promise<Connection> {
+  /** Requests that start together wait for the first one's handshake: if it brings HTTP/2, they share it. */
+  async #openOrShare(site: Site, dial: Dial): Promise<Connection> {
+    const { route, probe } = site
+    if (probe) await dial.step(`connecting to ${route.authority}`, () => probe)
+    if (!route.secure || site.speaksHttp1) return this.#open(site, dial)
+    const shared = site.connections.find(isAvailable)
+    if (shared) return shared
+    const opening = this.#open(site, dial)
+    site.probe ??= opening.catch(() => {}).then(() => (site.probe = undefined))
+    return opening
+  }
+
+  #dropIfUnused({ route, dials, connections }: Site): void {
+    if (dials === 0 && connections.length === 0) this.#sitesFor(route).delete(route.origin)
+  }
+
+  async #open(site: Site, dial: Dial): Promise<Connection> {
     const { route, connections } = site
     const socket = await this.#dialer.open(route, dial, true)
     site.speaksHttp1 = !negotiatedHttp2(socket)
@@ -133,7 +135,7 @@ export class ConnectionPool implements Transport {
     socket.once('close', () => {
       connections.splice(connections.indexOf(connection), 1)
       this.#connections.delete(connection)
-      onClosed()
+      this.#dropIfUnused(site)
     })
     return connection
   }

@@ -40,7 +40,7 @@ export function chooseProxies(given: string | undefined, env: NodeJS.ProcessEnv)
 function parseProxy(value: string, source: string): Proxy {
   const text = value.includes('://') ? value.trim() : `http://${value.trim()}`
   const url = URL.canParse(text) ? new URL(text) : undefined
-  if (!url?.hostname || url.href.includes('@', url.href.lastIndexOf(url.host) + 1) || url.search || url.hash) {
+  if (!url?.hostname || url.pathname.length > 1 || url.search || url.hash) {
     throw new TypeError(
       `${source} is not a URL like http://user:password@host:port (percent-encode / ? # in a password)`,
     )
