@@ -34,8 +34,8 @@ export class LoneFetcher {
   async fetch(item: unknown): Promise<Page | undefined> {
     const parsed = this.#parser.parse(item)
     const { session } = await this.#opened
-    if (!parsed) return undefined
-    if ('problem' in parsed) return unfetchable(item, parsed.problem)
+    if (!parsed && /^\s*(#|$)/.test(String(item))) return undefined
+    if (!parsed || 'problem' in parsed) return unfetchable(item, parsed?.problem ?? 'it holds no URL')
     await session.sites.add(parsed.seed)
     const id = String(this.#asked++)
     return new Promise((resolve, reject) => {
