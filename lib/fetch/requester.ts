@@ -8,8 +8,7 @@ const ACCEPT = 'text/html,application/xhtml+xml,*/*;q=0.8'
 /** Any other header that the user gives may be a secret. */
 const HARMLESS_HEADER = /^(accept.*|referer|from|user-agent)$/
 
-export interface Ask extends Pick<HttpRequest, 'url' | 'plan'> {
-  onSend?: () => void
+export interface Ask extends Pick<HttpRequest, 'url' | 'plan' | 'onSend'> {
   trust: Trust
   maxBytes?: number
   headers?: Record<string, string> | undefined

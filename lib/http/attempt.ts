@@ -103,6 +103,10 @@ export class Attempt implements Exchange, BodyListener {
     this.#context.watchdog.watch(this)
   }
 
+  onSend(): void {
+    this.#request.onSend?.()
+  }
+
   onActivity(): void {
     if (!this.#paused) this.#waitEndsAt = performance.now() + this.#context.settings.readTimeout
   }

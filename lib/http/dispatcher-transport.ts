@@ -48,8 +48,9 @@ class Handler implements Dispatcher.DispatchHandler, Transfer {
     // A dispatcher starts a request again when it resends it, and a body must not be taken twice.
     if (this.#controller) this.#exchange?.onError(new Error('the connection was lost'))
     this.#controller = controller
-    if (this.#exchange) this.#exchange.onConnected(this)
-    else controller.abort(new Error('the request was cancelled'))
+    if (!this.#exchange) return controller.abort(new Error('the request was cancelled'))
+    this.#exchange.onConnected(this)
+    this.#exchange.onSend()
   }
 
   onResponseStart(

@@ -13,6 +13,8 @@ export interface Exchange {
   readonly allowPrivate: boolean
   onConnecting(transfer: Transfer): void
   onConnected(transfer: Transfer): void
+  /** The request is leaving. */
+  onSend(): void
   /** The server sent something, so it is not silent. */
   onActivity(): void
   onHead(status: number, statusText: string, headers: ResponseHeaders): void

@@ -74,6 +74,7 @@ export class Http1Connection implements Connection, Transfer, Dispatcher.Dispatc
 
   onConnect(): void {
     this.#progress = 'sent'
+    this.#exchange?.onSend()
   }
 
   onResponseStarted(): void {

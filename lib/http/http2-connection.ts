@@ -102,6 +102,7 @@ export class Http2Connection implements Connection {
         exchange.onStale(error)
       } else exchange.onError(error)
     }
+    exchange.onSend()
     exchange.onConnected({
       resume: () => stream.resume(),
       cancel: () => {

@@ -21,6 +21,7 @@ export class LenientTransfer implements Transfer {
   start(): void {
     const exchange = this.#exchange
     exchange.onConnected(this)
+    exchange.onSend()
     void this.#run()
       .then(
         () => this.#cancelled || exchange.onEnd(),

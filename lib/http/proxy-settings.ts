@@ -1,5 +1,6 @@
 import { BlockList, isIP } from 'node:net'
 import { unescape } from 'node:querystring'
+import { CrawlError } from '../errors.js'
 import { unbracketed } from './address-guard.js'
 import type { Endpoint, Proxy } from './route.js'
 
@@ -41,12 +42,17 @@ function parseProxy(value: string, source: string): Proxy {
   const text = value.includes('://') ? value.trim() : `http://${value.trim()}`
   const url = URL.canParse(text) ? new URL(text) : undefined
   if (!url?.hostname || url.pathname.length > 1 || url.search || url.hash) {
-    throw new TypeError(
+    throw new CrawlError(
+      'BAD_OPTION',
       `${source} is not a URL like http://user:password@host:port (percent-encode / ? # in a password)`,
     )
   }
   const scheme = SCHEMES.get(url.protocol)
-  if (!scheme) throw new TypeError(`${source} must be an http, https or socks5 URL, not ${url.protocol.slice(0, -1)}`)
+  if (!scheme)
+    throw new CrawlError(
+      'BAD_OPTION',
+      `${source} must be an http, https or socks5 URL, not ${url.protocol.slice(0, -1)}`,
+    )
   return {
     protocol: scheme.protocol,
     host: unbracketed(url.hostname),

@@ -49,6 +49,8 @@ export interface HttpRequest {
   maxBytes: number
   /** Called when the headers are in; once more if it gave no `copyTo` and sloppy framing forces a second read. */
   plan: (head: ResponseHead) => BodyPlan
+  /** Called as the request leaves, which may be long after `get` if a connection has to be made. */
+  onSend?: () => void
 }
 
 export type FetchErrorCode =
