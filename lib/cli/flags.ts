@@ -26,5 +26,5 @@ function flagFor(name: string, option: Option): Flag {
     typeof option.default === 'number' || (typeof option.default === 'string' && option.default !== 'none')
   const help = showsDefault ? `${option.help} (default: ${option.default as string})` : option.help
   const flag = new Flag(spelling.filter(Boolean).join(' '), help)
-  return option.kind.repeatable ? flag.argParser((value, earlier: string[] = []) => [...earlier, value]) : flag
+  return option.kind.repeatable ? flag.argParser((value, earlier?: string[]) => [...(earlier ?? []), value]) : flag
 }

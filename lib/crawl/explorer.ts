@@ -39,7 +39,7 @@ export class Explorer {
     if (page.depth === 0 && this.settings.sitemaps) sightings.push(this.#sitemapsOf(page))
     const veto = this.#veto(page, content)
     if (page.kind !== 'asset') this.#sight(sightings, page, links, false, veto, content)
-    if (content.assets && veto !== 'trap') this.#sight(sightings, page, content.assets, true)
+    if (content.assets?.length && veto !== 'trap') this.#sight(sightings, page, content.assets, true)
     if (sightings.length > 0) this.frontier.add(sightings)
   }
 
@@ -60,7 +60,7 @@ export class Explorer {
 
   /** Why none of a page's links should be followed. */
   #veto(page: Entry, { document, head }: Content): SkipReason | undefined {
-    if (page.parentPrint !== undefined && page.parentPrint === document?.fingerprint()) return 'trap'
+    if (page.parentPrint !== undefined && page.parentPrint === document?.fingerprint) return 'trap'
     if (this.settings.ignoreRobots) return undefined
     const tag = head?.headers['x-robots-tag']
     return document?.nofollow || (tag && forbidsFollowing(tag, this.robotsName)) ? 'nofollow' : undefined
@@ -78,7 +78,6 @@ export class Explorer {
     const scope = this.policy.scopeOf(page)
     const admitted: Told = { depth }
     const refused: Told = { depth, refusedUnder: veto ?? (areAssets ? `assets ${scope.key}` : scope.key) }
-    let print: number | undefined
     for (const url of urls) {
       const told = this.#told.get(url)
       if (
@@ -92,7 +91,7 @@ export class Explorer {
       const kind = this.policy.kindOf(url, scope, areAssets)
       if (kind) entry.kind = kind
       const skipped = veto ?? this.policy.refusal(entry)
-      if (content?.document && liesBelow(url, page.url)) entry.parentPrint = print ??= content.document.fingerprint()
+      if (content?.document && liesBelow(url, page.url)) entry.parentPrint = content.document.fingerprint
       this.#told.set(url, skipped || kind === 'external' ? refused : admitted)
       sightings.push(sighting(entry, skipped))
     }

@@ -13,7 +13,7 @@ export function outcomeOf(entry: Entry, page: PageRecord, content: Content): Out
   if (error || status === null || status >= 400) return { ...previous, status, bytes, error: error?.code }
   if (!content.isSuccess) return { status, bytes, hash: crc32(`${status} ${page.location}`) }
   const [etag, modified] = [content.header('etag'), content.header('last-modified')]
-  const hash = content.digest ?? (content.body ? crc32(content.body) : crc32(`${bytes} ${etag} ${modified}`))
+  const hash = content.digest ?? content.document?.checksum ?? crc32(content.body ?? `${bytes} ${etag} ${modified}`)
   return { status, bytes, etag, modified, hash, at: entry.id && entry.url }
 }
 

@@ -2,7 +2,7 @@ import type { Entry, Sighting } from '../frontier/frontier.js'
 import type { BodyPlan, HttpResponse, ResponseHead } from '../http/types.js'
 import type { Settings } from '../options/options.js'
 import { Content, isText } from '../page/content.js'
-import { type Page, type PageError, pageOf, reveal } from '../page/page.js'
+import { type Page, type PageError, emptyPage, reveal } from '../page/page.js'
 import { agentToken, type RobotsRules } from '../robots/rules.js'
 import type { SitemapEntry } from '../robots/sitemap.js'
 import type { Visit } from '../schedule/host.js'
@@ -182,21 +182,18 @@ export class Visitor {
     const content = new Content(url, head, body)
     content.redirect = redirect.next
     const failure = redirect.error ?? (redirect.next ? undefined : error)
-    const page = pageOf(
-      {
-        url,
-        status: head?.status ?? null,
-        depth,
-        parent,
-        seed,
-        contentType: head?.contentType,
-        bytes,
-        title: undefined,
-        fetchedAt: new Date().toISOString(),
-        ms: Math.round(ms),
-      },
-      content,
-    )
+    // Field by field, which is several times quicker than copying an object's.
+    const page = emptyPage(content)
+    page.url = url
+    page.status = head?.status ?? null
+    page.depth = depth
+    if (parent) page.parent = parent
+    page.seed = seed
+    page.contentType = head?.contentType
+    page.bytes = bytes
+    page.title = undefined
+    page.fetchedAt = new Date().toISOString()
+    page.ms = ms
     if (redirect.location) page.location = redirect.location
     if (failure) page.error = { code: failure.code as PageError['code'], message: failure.message }
     if (input) page.input = input

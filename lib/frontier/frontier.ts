@@ -134,7 +134,7 @@ export interface Frontier {
   readonly exhausted: boolean
   listen(listener: FrontierListener): void
 
-  /** Queues the URLs that are new, and moves up queued ones that were found by a better way. */
+  /** Queues the URLs that are new, and moves up queued ones that were found by a better way. It keeps the entries. */
   add(sightings: Sighting[]): void
   claim(): HostQueue | undefined
   /** Every entry taken from it must have been explored or replaced. */

@@ -1,8 +1,14 @@
 // The decisions that every back end makes in the same way.
-import type { Ended, Ending, Entry, Outcome, Position, Sighting, Totals } from './frontier.js'
+import type { Ended, Ending, Entry, Outcome, Position, QueuedEntry, Sighting, Totals } from './frontier.js'
 
 export function idOf(entry: Entry): string {
   return entry.id ?? entry.url
+}
+
+/** In place: V8 gives every `{ ...entry, seq }` a hidden class of its own, which slows all the code that it reaches. */
+export function numbered(entry: Entry, seq: number): QueuedEntry {
+  ;(entry as QueuedEntry).seq = seq
+  return entry as QueuedEntry
 }
 
 export function compare(a: Position, b: Position): number {

@@ -1,3 +1,4 @@
+import { crc32 } from 'node:zlib'
 import { parseUrl } from '../url/resolve.js'
 import { AssetListener } from './assets.js'
 import { elementNames, ElementWalker } from './elements.js'
@@ -30,8 +31,8 @@ export interface HtmlDocument {
   base: string
   /** Whether a robots `meta` forbids following the page's links. */
   nofollow: boolean
-  /** A 53-bit hash of the title and the hrefs as written. It reads the body, so it keeps the body alive. */
-  fingerprint(): number
+  /** A 53-bit hash of the title and the hrefs as written. */
+  fingerprint: number
 }
 
 const PARSERS: Record<DocumentOptions['parser'], Parser> = { scan, sax }
@@ -54,19 +55,14 @@ export function readDocument(body: Buffer, options: DocumentOptions): HtmlDocume
   const refresh = options.refreshHeader && refreshHref(options.refreshHeader)
   // The header is acted on before any `base` is read.
   if (refresh) links.add(refresh, url)
-  const { spans, extracted } = page
-  for (let i = 0; i < spans.length; i += 2) {
-    const href = extracted.size > 0 ? extracted.get(spans[i]!) : undefined
-    if (href === undefined) links.addAttribute(source, spans[i]!, spans[i + 1]!)
-    else links.add(href)
-  }
+  addHrefs(links, source, page)
   return {
     title: page.title,
     links: links.finish(),
     assets: assets ? resolveAll(assets.hrefs, base, encoding) : [],
     base,
     nofollow: page.nofollow,
-    fingerprint: () => fingerprint(page.title ?? '', source.bytes, page.spans),
+    fingerprint: fingerprint(page.title ?? '', source, page.spans),
   }
 }
 
@@ -75,19 +71,30 @@ function baseUrl(href: string | undefined, url: string, encoding: string): strin
   return base === undefined || base.protocol === 'data:' || base.protocol === 'javascript:' ? url : base.href
 }
 
-/** Two multiplicative hashes side by side, with each part's length mixed in so that parts cannot run together. */
-function fingerprint(title: string, bytes: Buffer, spans: readonly number[]): number {
-  let low = 0x811c9dc5 | 0
-  let high = title.length
-  const mix = (value: number): void => {
-    low = Math.imul(low ^ value, 0x01000193)
-    high = Math.imul(high ^ value, 0x5bd1e995) ^ (high >>> 15)
+// Each loop has a function to itself: V8 compiles a long one as it runs, and would trip each time on the code after it.
+function addHrefs(links: LinkList, source: Source, { spans, extracted }: LinkListener): void {
+  for (let i = 0; i < spans.length; i += 2) {
+    const href = extracted.size > 0 ? extracted.get(spans[i]!) : undefined
+    if (href === undefined) links.addAttribute(source, spans[i]!, spans[i + 1]!)
+    else links.add(href)
   }
-  for (let i = 0; i < title.length; i++) mix(title.charCodeAt(i))
+}
+
+/** 21 bits from the title, and 32 from the hrefs. */
+function fingerprint(title: string, source: Source, spans: readonly number[]): number {
+  return (crc32(title) >>> 11) * 2 ** 32 + (hashSpans(source, spans) >>> 0)
+}
+
+/** Each span's length is mixed in, so that they cannot run together. */
+function hashSpans({ bytes, words }: Source, spans: readonly number[]): number {
+  let hash = 0
   for (let i = 0; i < spans.length; i += 2) {
     const end = spans[i + 1]!
-    mix(~(end - spans[i]!))
-    for (let at = spans[i]!; at < end; at++) mix(bytes[at]!)
+    let at = spans[i]!
+    let rest = end - at
+    for (; at + 4 <= end; at += 4) hash = Math.imul(hash ^ (hash >>> 15) ^ words.getInt32(at, true), 0x9e3779b1)
+    for (; at < end; at++) rest = (rest << 8) | bytes[at]!
+    hash = Math.imul(hash ^ (hash >>> 15) ^ rest, 0x9e3779b1)
   }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0)
+  return hash
 }

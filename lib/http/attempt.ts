@@ -25,6 +25,15 @@ export interface AttemptContext {
   watchdog: Watchdog<Attempt>
 }
 
+/** Most requests share one object of headers. */
+const completed = new WeakMap<object, Record<string, string>>()
+
+function withCodings(given: Record<string, string>): Record<string, string> {
+  let headers = completed.get(given)
+  if (!headers) completed.set(given, (headers = { 'accept-encoding': ACCEPT_ENCODING, ...given }))
+  return headers
+}
+
 /** One GET, from its start to its one outcome. */
 export class Attempt implements Exchange, BodyListener {
   readonly origin: string
@@ -60,7 +69,7 @@ export class Attempt implements Exchange, BodyListener {
     const pathStart = request.url.indexOf('/', 'https://'.length)
     this.origin = request.url.slice(0, pathStart)
     this.path = request.url.slice(pathStart)
-    this.headers = { 'accept-encoding': ACCEPT_ENCODING, ...request.headers }
+    this.headers = withCodings(request.headers)
     this.allowPrivate = request.allowPrivate
     this.#request = request
     this.#context = context

@@ -1,6 +1,6 @@
-import type { HtmlDocument } from '../html/document.js'
 import { decodeText, sniffEncoding } from '../html/encoding.js'
 import type { ResponseHead, ResponseHeaders } from '../http/types.js'
+import type { PageReading } from './read.js'
 
 const HTML_HEAD: ResponseHead = {
   status: 200,
@@ -21,7 +21,7 @@ export function isText(contentType: string): boolean {
 
 /** What was fetched and what has been read from it. The stages share it, so that nothing is worked out twice. */
 export class Content {
-  document: HtmlDocument | undefined
+  document: PageReading | undefined
   links: string[] | undefined
   assets: string[] | undefined
   /** Where a redirect that may be followed leads. */
@@ -38,11 +38,12 @@ export class Content {
   ) {}
 
   /** Text that did not come from a response, or that a user's stage has rewritten. */
-  static ofText(url: string, text: string, head?: ResponseHead): Content {
-    return new Content(url, { ...(head ?? HTML_HEAD), charset: 'utf-8' }, Buffer.from(text))
+  static ofText(url: string, text: string, fetched: Content | undefined): Content {
+    const head = { ...(fetched?.head ?? HTML_HEAD), charset: 'utf-8' }
+    return Object.assign(new Content(fetched?.url ?? url, head, Buffer.from(text)), { redirect: fetched?.redirect })
   }
 
-  static ofHtmlBytes(url: string, body: Buffer): Content {
+  static ofHtmlBytes(url: string, body: Buffer | undefined): Content {
     return new Content(url, HTML_HEAD, body)
   }
 

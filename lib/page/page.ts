@@ -1,5 +1,6 @@
+import { CrawlError } from '../errors.js'
 import type { FetchErrorCode } from '../http/types.js'
-import type { Content } from './content.js'
+import { Content } from './content.js'
 
 export type PageErrorCode = Exclude<FetchErrorCode, 'ABORTED'> | 'ROBOTS' | 'REDIRECT_LOOP' | 'BAD_REDIRECT' | 'BAD_URL'
 
@@ -68,17 +69,30 @@ const views: object = Object.defineProperties(
   },
 )
 
-export function pageOf(record: object, content: Content): Page {
-  const page = Object.assign(Object.create(views), record)
+export function emptyPage(content: Content): Page {
+  const page = Object.create(views)
   page[CONTENT] = content
   return page
 }
 
-/** Gives a copy of a page its views back. */
-export function asPage(record: object, content: Content): Page {
-  return Object.getPrototypeOf(record) === views && contentOf(record) === content
-    ? (record as Page)
-    : pageOf(record, content)
+export function pageOf(record: object, content: Content): Page {
+  return Object.assign(emptyPage(content), record, { [CONTENT]: content })
+}
+
+/** A record as a page, with what was fetched behind it, unless it brings `html` or a `body` of its own. */
+export function pageFrom(record: unknown, stream: string): [Page, Content] {
+  if (typeof record !== 'object' || record === null) {
+    const message = `${stream}() needs pages, or records like { url, html }. Put fetchPages() before it.`
+    throw new CrawlError('BAD_PIPELINE', message)
+  }
+  const fetched = contentOf(record)
+  const { url = '', html, body } = (fetched && !Object.hasOwn(record, 'html') ? {} : record) as Partial<Page>
+  if (fetched && (html === undefined || html === fetched.text)) {
+    return [Object.getPrototypeOf(record) === views ? (record as Page) : pageOf(record, fetched), fetched]
+  }
+  const given: unknown = html ?? body
+  const content = typeof given === 'string' ? Content.ofText(url, given, fetched) : Content.ofHtmlBytes(url, body)
+  return [pageOf(record, content), content]
 }
 
 /** Makes a view part of the record. */

@@ -144,12 +144,12 @@ export class Scheduler {
     this.#changed(visit.host)
   }
 
-  /** Decisions wait for a microtask, so that they see whole steps and never run inside a caller. */
+  /** Decisions wait for the end of the event loop's turn, so they see whole steps and are made many at a time. */
   #changed(host?: Host): void {
     if (host) this.#toReview.add(host)
     if (this.#pumpIsDue) return
     this.#pumpIsDue = true
-    void Promise.resolve().then(this.#pump)
+    setImmediate(this.#pump)
   }
 
   readonly #pump = (): void => {

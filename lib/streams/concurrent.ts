@@ -3,8 +3,8 @@ import { ticketOf } from '../crawl/ticket.js'
 import { contentOf } from '../page/page.js'
 import { watchOver } from './watch.js'
 
-const MAX_WAITING_ITEMS = 16
-const MAX_WAITING_BYTES = 2 ** 25
+const MIN_WAITING_ITEMS = 16
+const MAX_HELD_BYTES = 2 ** 24
 
 export interface Work {
   /** Read again for each item, since it may come with the first. */
@@ -29,15 +29,15 @@ export class ConcurrentStream extends Duplex {
   readonly #slots: Slot[] = []
   #running = 0
   #waiting = 0
-  #waitingBytes = 0
+  #heldBytes = 0
   #isWanted = false
-  #isAdvancing = false
+  #isDue = false
   #isWatched = false
   #takeNext: (() => void) | undefined
   #finish: (() => void) | undefined
 
   constructor(work: Work) {
-    super({ objectMode: true, highWaterMark: 1 })
+    super({ objectMode: true, highWaterMark: 2 })
     this.#work = work
   }
 
@@ -45,28 +45,34 @@ export class ConcurrentStream extends Duplex {
     return this.#running + this.#waiting
   }
 
+  /** Results that are ready and unread. */
+  get waiting(): number {
+    return this.#waiting + this.readableLength
+  }
+
   override _write(item: unknown, _encoding: BufferEncoding, done: () => void): void {
     const ticket = !this.#isWatched && ticketOf(item)
     if (ticket) this.#isWatched = watchOver(ticket.session, this)
     const slot: Slot = { item, results: undefined, bytes: 0 }
+    this.#weigh(slot, item)
     if (this.#work.ordered) this.#slots.push(slot)
     this.#running++
-    this.#work
-      .run(item)
-      .then((results) => this.#complete(slot, results))
-      .catch((error) => this.destroy(error))
+    this.#work.run(item).then(
+      (results) => this.#complete(slot, results),
+      (error) => this.destroy(error),
+    )
     this.#takeNext = done
-    this.#advance()
+    this.#takeIfRoom()
   }
 
   override _read(): void {
     this.#isWanted = true
-    this.#advance()
+    if (this.#waiting > 0) this.#handOnSoon()
   }
 
   override _final(done: () => void): void {
     this.#finish = done
-    this.#advance()
+    this.#handOnSoon()
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
@@ -76,51 +82,64 @@ export class ConcurrentStream extends Duplex {
     )
   }
 
+  #weigh(slot: Slot, record: unknown): void {
+    const bytes = contentOf(record)?.body?.length ?? 0
+    this.#heldBytes += bytes - slot.bytes
+    slot.bytes = bytes
+  }
+
   #complete(slot: Slot, results: unknown[]): void {
-    if (this.destroyed) return
     slot.results = results
-    slot.bytes = contentOf(results[0])?.body?.length ?? 0
+    this.#weigh(slot, results[0])
     if (!this.#work.ordered) this.#slots.push(slot)
     this.#running--
     this.#waiting++
-    this.#waitingBytes += slot.bytes
-    this.#advance()
+    this.#handOnSoon()
+    this.#takeIfRoom()
   }
 
-  #advance(): void {
-    // A push runs the streams after us, which may ask for more before it returns.
-    if (this.#isAdvancing) return
-    this.#isAdvancing = true
-    for (
-      let slot = this.#slots[0];
-      slot?.results && (this.#isWanted || slot.results.length === 0);
-      slot = this.#slots[0]
-    ) {
+  /** Results leave together at the end of the event loop's turn: a stage that runs many times in a row runs faster. */
+  #handOnSoon(): void {
+    if (this.#isDue) return
+    this.#isDue = true
+    setImmediate(() => {
+      try {
+        if (!this.destroyed) this.#handOn()
+      } catch (error) {
+        this.destroy(error as Error)
+      }
+    })
+  }
+
+  #handOn(): void {
+    for (let slot = this.#slots[0]; slot?.results; slot = this.#slots[0]) {
+      if (this.destroyed || (!this.#isWanted && slot.results.length > 0)) break
       this.#slots.shift()
       this.#waiting--
-      this.#waitingBytes -= slot.bytes
+      this.#heldBytes -= slot.bytes
       this.#work.leaving?.(slot.item, slot.results)
       for (const result of slot.results) {
+        // A push runs the streams after us, which may ask for more before it returns.
         this.#isWanted = false
         if (this.push(result)) this.#isWanted = true
       }
     }
-    this.#isAdvancing = false
-    if (this.#finish && this.inHand === 0) {
-      const finish = this.#finish
-      this.#finish = undefined
-      this.push(null)
-      finish()
-    }
-    const takeNext = this.#takeNext
-    if (!takeNext || !this.#hasRoom()) return
-    this.#takeNext = undefined
-    takeNext()
+    this.#isDue = false
+    this.#takeIfRoom()
+    const finish = this.#finish
+    if (!finish || this.inHand > 0) return
+    this.#finish = undefined
+    this.push(null)
+    finish()
   }
 
-  #hasRoom(): boolean {
+  #takeIfRoom(): void {
+    const takeNext = this.#takeNext
+    if (!takeNext || this.destroyed) return
     const concurrency = this.#work.concurrency()
-    const mayWait = MAX_WAITING_ITEMS + (this.#work.ordered ? 4 * concurrency : 0)
-    return this.#running < concurrency && this.#waiting < mayWait && this.#waitingBytes < MAX_WAITING_BYTES
+    if (this.#running >= concurrency || this.#heldBytes >= MAX_HELD_BYTES) return
+    if (this.#waiting >= MIN_WAITING_ITEMS + concurrency) return
+    this.#takeNext = undefined
+    takeNext()
   }
 }

@@ -45,7 +45,7 @@ export function fetchPages(options: CrawlOptions = {}): Duplex {
       ticket.fetched = page
       return [withTicket(page, ticket)]
     },
-    close: async () => void (await Promise.all([visitor?.close(), alone?.close()])),
+    close: async () => (visitor ?? alone)?.close(),
   })
   return options.signal ? addAbortSignal(options.signal, stream) : stream
 }

@@ -6,9 +6,11 @@ const MAX_SEGMENT_REPEATS = 5
 /** The limit that a URL breaks, as those of an endless site soon do. */
 export function brokenLimit(url: string): 'url-length' | 'repeated-segment' | undefined {
   if (url.length > MAX_URL_LENGTH) return 'url-length'
-  const segments = targetOf(withoutQuery(url)).split('/').slice(1)
-  if (segments.length <= MAX_SEGMENT_REPEATS) return undefined
-  segments.sort()
-  const repeats = segments.some((segment, at) => segment === segments[at + MAX_SEGMENT_REPEATS])
-  return repeats ? 'repeated-segment' : undefined
+  let slashes = -2
+  for (let at = url.indexOf('/'); at >= 0; at = url.indexOf('/', at + 1)) slashes++
+  if (slashes <= MAX_SEGMENT_REPEATS) return undefined
+  const counts = new Map<string, number>()
+  const segments = targetOf(withoutQuery(url)).slice(1).split('/')
+  for (const segment of segments) counts.set(segment, (counts.get(segment) ?? 0) + 1)
+  return Math.max(...counts.values()) > MAX_SEGMENT_REPEATS ? 'repeated-segment' : undefined
 }

@@ -37,7 +37,10 @@ t.test('the limits hold for a host, whatever its ports, and in all', async (t) =
   const counted = (request) => ({
     handle(response) {
       peak = Math.max(peak, ++active)
-      setTimeout(() => response.setHeader('content-type', 'text/html').end(tree(20)(request)?.body, void active--), 10)
+      setTimeout(() => {
+        active--
+        response.setHeader('content-type', 'text/html').end(tree(20)(request)?.body)
+      }, 10)
     },
   })
   const ports = [await serve(t, counted), await serve(t, counted)]

@@ -141,9 +141,9 @@ for (const parser of ['scan', 'sax']) {
 
 t.test('a fingerprint depends on the title and the hrefs as written, and on nothing else', async (t) => {
   const page = '<title>t</title><a href="ab"><a href="c">'
-  const fingerprint = read(page).fingerprint()
+  const fingerprint = read(page).fingerprint
   t.ok(Number.isSafeInteger(fingerprint))
-  t.equal(read(`<p>text${page}`, { url: `${PAGE}/deeper/`, parser: 'sax' }).fingerprint(), fingerprint)
-  t.not(read(page.replace('>t<', '>u<')).fingerprint(), fingerprint)
-  t.not(read('<title>t</title><a href="a"><a href="bc">').fingerprint(), fingerprint)
+  t.equal(read(`<p>text${page}`, { url: `${PAGE}/deeper/`, parser: 'sax' }).fingerprint, fingerprint)
+  t.not(read(page.replace('>t<', '>u<')).fingerprint, fingerprint)
+  t.not(read('<title>t</title><a href="a"><a href="bc">').fingerprint, fingerprint)
 })

@@ -38,17 +38,17 @@ t.test('a stage works on as many records as it may, and keeps their order', asyn
 })
 
 t.test('leaving a collect() loop ends the crawl, and the next goes on from there', async (t) => {
-  const site = await serve(t, tree(200))
+  const site = await serve(t, tree(400))
   const state = scratch(t)('job')
   const seen = []
   for await (const page of collect([site.url()], { state })) {
     if (seen.push(pathOf(page)) === 30) break
     await sleep(10)
   }
-  t.ok(site.paths().length < 100)
+  t.ok(site.paths().length < 200)
   for await (const page of collect([], { state })) seen.push(pathOf(page))
-  t.equal(new Set(seen).size, 200)
-  t.ok(seen.length < 230, 'most of what the first loop finished is not given again')
+  t.equal(new Set(seen).size, 400)
+  t.ok(seen.length < 430, 'most of what the first loop finished is not given again')
 })
 
 t.test('stop() ends the pipeline in good order', async (t) => {

@@ -57,8 +57,8 @@ export class HostLine {
   claim(): ClaimedQueue | undefined {
     if (!this.#line.peek()) return undefined
     const { host } = this.#line.take()
-    const capacity = (): number => Math.max(8, Math.floor(HEAD_BUDGET / (this.#claimed.size + 1)))
-    const queue = new ClaimedQueue({ ...this.#recordOf(host) }, this.#store, capacity, this.#onLoad)
+    const capacity = (): number => Math.max(8, Math.floor(HEAD_BUDGET / Math.max(1, this.#claimed.size)))
+    const queue = new ClaimedQueue(this.#recordOf(host), this.#store, capacity, this.#onLoad)
     this.#claimed.set(host, queue)
     return queue
   }
@@ -100,7 +100,7 @@ export class HostLine {
 
   count(host: string, queued: number, pages: number): void {
     const queue = this.#claimed.get(host)
-    const record = queue?.record ?? { ...this.#recordOf(host) }
+    const record = queue?.record ?? this.#recordOf(host)
     record.queued += queued
     record.pages += pages
     if (queue) this.#unsaved.add(queue)
@@ -120,7 +120,8 @@ export class HostLine {
   }
 
   #recordOf(host: string): StoredHost {
-    return this.#store.get<StoredHost>(HOSTS + host) ?? { host, queued: 0, pages: 0, wakeAt: 0 }
+    const { queued = 0, pages = 0, wakeAt = 0, start, place } = this.#store.get<StoredHost>(HOSTS + host) ?? {}
+    return { host, queued, pages, wakeAt, start, place }
   }
 
   /** Stores an unclaimed host, and keeps its place in the line true. */
@@ -129,7 +130,7 @@ export class HostLine {
     const { host, start, place } = record
     if (!start || !place || compare(start, place) !== 0) {
       if (place) this.#line.remove(place)
-      if (start) this.#line.insert({ ...start, host })
+      if (start) this.#line.insert({ rank: start.rank, seq: start.seq, host })
       record.place = start
     }
     this.#store.put(HOSTS + host, record)

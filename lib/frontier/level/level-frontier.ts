@@ -13,7 +13,7 @@ import type {
   Table,
   Totals,
 } from '../frontier.js'
-import { emptyTotals, idOf, improved, improves, reopened, tally } from '../rules.js'
+import { emptyTotals, idOf, improved, improves, numbered, reopened, tally } from '../rules.js'
 import { discardDatabase, openFolder } from './folder.js'
 import { type ClaimedQueue, HostLine } from './host-line.js'
 import { after, COMMITS, PENDING, seqKey, TOTALS, tablePrefix, URLS } from './keys.js'
@@ -104,7 +104,7 @@ export class LevelFrontier implements Frontier {
     const grown = new Set<HostQueue | undefined>()
     for (const sighting of sightings) {
       const admitted = this.#admit(sighting)
-      if (admitted?.skipped) this.#end({ ...admitted.entry, seq: 0 }, { skipped: admitted.skipped })
+      if (admitted?.skipped) this.#end(numbered(admitted.entry, 0), { skipped: admitted.skipped })
       else if (admitted) grown.add(this.#enqueue(admitted.entry))
     }
     for (const queue of grown) this.#listener?.changed(queue)
@@ -199,7 +199,7 @@ export class LevelFrontier implements Frontier {
     this.#store.put(URLS + idOf(entry), { rank, seq, depth, kind } satisfies Queued)
     this.totals.queued++
     this.#changed = true
-    return this.#hosts.insert(hostOf(entry.url), { ...entry, seq })
+    return this.#hosts.insert(hostOf(entry.url), numbered(entry, seq))
   }
 
   #dequeue(host: string, position: Position): void {
@@ -208,8 +208,8 @@ export class LevelFrontier implements Frontier {
     this.#changed = true
   }
 
-  #end(entry: QueuedEntry, ending: Ending): void {
-    const ended = { entry, ...ending }
+  #end(entry: QueuedEntry, { outcome, skipped }: Ending): void {
+    const ended = { entry, outcome, skipped }
     this.#store.put(URLS + idOf(entry), ended)
     this.#count(ended, 1)
   }

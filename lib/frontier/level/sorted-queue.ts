@@ -16,7 +16,9 @@ export interface QueueSetup {
 /** An ordered run of rows on disk, with its head in memory. A taken row stays on disk until it is removed. */
 export class SortedQueue<Row extends Position> {
   readonly #setup: QueueSetup
+  /** Rows before `#first` have been taken; moving the others up for each would cost more than all else here. */
   #head: Row[] = []
+  #first = 0
   /** Every row before this is in the head or taken. Undefined when all are. */
   #horizon: Position | undefined
   readonly #taken = new Map<number, Row>()
@@ -30,22 +32,26 @@ export class SortedQueue<Row extends Position> {
   }
 
   get drained(): boolean {
-    return this.#head.length === 0 && this.#horizon === undefined
+    return this.#length === 0 && this.#horizon === undefined
   }
 
   /** A position that no row lies before, taken ones included. */
   get start(): Position | undefined {
-    let start: Position | undefined = this.#head[0] ?? this.#horizon
+    let start: Position | undefined = this.peek() ?? this.#horizon
     for (const row of this.#taken.values()) if (!start || compare(row, start) < 0) start = row
     return start && { rank: start.rank, seq: start.seq }
   }
 
   peek(): Row | undefined {
-    return this.#head[0]
+    return this.#head[this.#first]
   }
 
   take(): Row {
-    const row = this.#head.shift() as Row
+    const row = this.#head[this.#first++] as Row
+    if (this.#first > this.#length) {
+      this.#head = this.#head.slice(this.#first)
+      this.#first = 0
+    }
     this.#taken.set(row.seq, row)
     this.#refill()
     return row
@@ -61,11 +67,11 @@ export class SortedQueue<Row extends Position> {
       this.#changes?.set(row.seq, row)
       return
     }
-    const last = this.#head.at(-1)
+    const last = this.#length > 0 ? this.#head.at(-1) : undefined
     if (!last || compare(last, row) < 0) this.#head.push(row)
     else this.#head.splice(this.#indexFor(row), 0, row)
     const capacity = this.#setup.capacity()
-    if (this.#head.length > capacity && !this.#changes) this.#horizon = this.#head.splice(capacity)[0]
+    if (this.#length > capacity && !this.#changes) this.#horizon = this.#head.splice(this.#first + capacity)[0]
   }
 
   remove(position: Position): void {
@@ -77,8 +83,12 @@ export class SortedQueue<Row extends Position> {
     this.#refill()
   }
 
+  get #length(): number {
+    return this.#head.length - this.#first
+  }
+
   #indexFor(position: Position): number {
-    let [low, high] = [0, this.#head.length]
+    let [low, high] = [this.#first, this.#head.length]
     while (low < high) {
       const middle = (low + high) >>> 1
       if (compare(this.#head[middle] as Row, position) < 0) low = middle + 1
@@ -90,8 +100,8 @@ export class SortedQueue<Row extends Position> {
   #refill(): void {
     if (!this.#horizon || this.#changes) return
     const { store, prefix, capacity, onLoad } = this.#setup
-    if (this.#head.length > capacity() / 4) return
-    const wanted = capacity() - this.#head.length
+    if (this.#length > capacity() / 4) return
+    const wanted = capacity() - this.#length
     this.#changes = new Map()
     store
       .read<Row>(prefix + positionKey(this.#horizon), after(prefix), wanted + 1)
