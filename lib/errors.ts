@@ -3,7 +3,7 @@ export type ErrorCode =
   | 'OPTION_CHANGED'
   | 'OUTPUT_NOT_OURS'
   | 'OUTPUT_CHANGED'
-  | 'STATE_NOT_OURS'
+  | 'NO_CRAWL'
   | 'STATE_LOCKED'
   | 'STATE_DAMAGED'
   | 'STATE_TOO_NEW'

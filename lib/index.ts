@@ -1,5 +1,6 @@
 export type { Seeds } from './crawl/intake.js'
 export type { CrawlStats } from './crawl/stats.js'
+export { type CrawlStatus, crawlStatus } from './crawl/status.js'
 export type { Job } from './crawl/ticket.js'
 export { CrawlError, type ErrorCode } from './errors.js'
 export { type CrawlOptions, OPTION_GROUPS, type Option, type Settings } from './options/options.js'

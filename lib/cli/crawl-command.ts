@@ -1,5 +1,6 @@
 import { type Crawl, type CrawlOptions, type CrawlStats, openCrawl } from '../index.js'
 import { EXIT } from './exit.js'
+import { serveMetrics } from './metrics.js'
 import { summary } from './progress.js'
 import { Reporter } from './reporter.js'
 import { seedsFrom } from './seeds.js'
@@ -8,13 +9,15 @@ import { stopOnSignals } from './signals.js'
 export interface CrawlFlags extends CrawlOptions {
   seeds?: string
   quiet?: boolean
+  log?: string
+  metrics?: string
 }
 
 export async function crawlCommand(urls: string[], flags: CrawlFlags, showUsage: () => never): Promise<number> {
-  const { seeds: seedFile, quiet = false, ...options } = flags
+  const { seeds: seedFile, quiet = false, log, metrics, ...options } = flags
   const seeds = seedsFrom(urls, seedFile)
   if (!seeds && options.state === undefined && options.output === undefined) showUsage()
-  const reporter = new Reporter(quiet)
+  const reporter = new Reporter(quiet, log)
   let badLines = 0
   const onWarning = (message: string): void => {
     badLines++
@@ -22,14 +25,16 @@ export async function crawlCommand(urls: string[], flags: CrawlFlags, showUsage:
   }
   // A command that names its seeds is whole. One that names only the stored crawl goes on with its options.
   const inherit = urls.length === 0 && seedFile === undefined
-  const crawl = await openCrawl({ ...options, inherit, onWarning })
+  const server = metrics === undefined ? undefined : await serveMetrics(metrics)
+  const crawl = await openCrawl({ ...options, inherit, onWarning }).catch((error) => reporter.logAndThrow(error))
+  server?.show(crawl)
   const signal = stopOnSignals(crawl, (message) => reporter.warn(message), resumeAdvice(crawl))
   try {
     reporter.follow(crawl)
     await crawl.run(seeds)
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'EPIPE') return EXIT.done
-    throw error
+    reporter.logAndThrow(error)
   } finally {
     reporter.close()
     await crawl.close()

@@ -4,6 +4,7 @@ import { CrawlError, VERSION } from '../index.js'
 import { type CrawlFlags, crawlCommand } from './crawl-command.js'
 import { EXIT, UsageError } from './exit.js'
 import { addOptionFlags, withFlagNames } from './flags.js'
+import { statusCommand } from './status-command.js'
 import { printable } from './text.js'
 
 const EXAMPLES = `
@@ -16,7 +17,7 @@ Examples:
 Times and sizes take units (500ms, 2m, 1MB); a bare time is seconds.
 Exit codes: 0 done, 1 could not go on, 2 wrong usage, 130 or 143 stopped.`
 
-const REFUSALS = new Set(['BAD_OPTION', 'OPTION_CHANGED', 'OUTPUT_NOT_OURS', 'STATE_NOT_OURS'])
+const REFUSALS = new Set(['BAD_OPTION', 'OPTION_CHANGED', 'OUTPUT_NOT_OURS', 'NO_CRAWL'])
 
 /** Runs the command, and gives its exit code. */
 export async function main(args: string[]): Promise<number> {
@@ -37,12 +38,21 @@ export async function main(args: string[]): Promise<number> {
   program
     .optionsGroup('Messages:')
     .option('-q, --quiet', 'print only warnings and errors')
+    .option('--log <FILE>', 'append messages, and a progress line every 10s, to FILE')
+    .option('--metrics <PORT>', 'serve counts to Prometheus on 127.0.0.1')
     .version(VERSION, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print this help')
     .addHelpText('after', EXAMPLES)
+    .usage('[options] [url...]')
     .action(async (urls: string[], flags: CrawlFlags) => {
       exitCode = await crawlCommand(urls, flags, () => program.help({ error: true }))
     })
+  program
+    .command('status')
+    .description('show how a stored crawl stands, running or not')
+    .argument('<DIR>', 'its state folder, or its output file')
+    .option('--json', 'print it as JSON')
+    .action(statusCommand)
   try {
     await program.parseAsync(args, { from: 'user' })
     return exitCode

@@ -2,7 +2,7 @@
 import type { CrawlStats } from '../index.js'
 import { breakdown, bytes, duration, number, plural } from './text.js'
 
-export function progressLine({ fetched, queued, failed, sleeping }: CrawlStats, rate: number): string {
+export function progressLine({ fetched, queued, failed, sleeping, rate }: CrawlStats): string {
   const counts = `${number(fetched)} fetched, ${number(queued)} queued, ${number(failed)} failed`
   const [longest] = sleeping
   const wait = longest ? `, waiting ${duration(Date.parse(longest.until) - Date.now())} for ${longest.host}` : ''

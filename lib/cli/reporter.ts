@@ -1,42 +1,74 @@
+import { openSync, writeSync } from 'node:fs'
 import type { Crawl } from '../index.js'
+import { UsageError } from './exit.js'
+import { withFlagNames } from './flags.js'
 import { progressLine } from './progress.js'
 import { printable } from './text.js'
 
 const REDRAW_MS = 250
-const RATE_WINDOW = 20
+const LOG_EVERY_MS = 10_000
 
 /** Everything that the command says goes through here, so that messages and the progress line do not collide. */
 export class Reporter {
-  #timer: NodeJS.Timeout | undefined
+  readonly #timers: NodeJS.Timeout[] = []
+  readonly #logFile: number | undefined
   #hasLine = false
 
-  constructor(private readonly quiet: boolean) {}
+  constructor(
+    private readonly quiet: boolean,
+    logPath: string | undefined,
+  ) {
+    try {
+      this.#logFile = logPath === undefined ? undefined : openSync(logPath, 'a')
+    } catch (error) {
+      throw new UsageError(`--log needs a file that can be written (${(error as Error).message}).`)
+    }
+  }
 
-  /** Shows a live line, unless records are going to the same terminal. */
+  /** Reports progress to the log, and on a live line unless records are going to the same terminal. */
   follow(crawl: Crawl): void {
+    const every = (ms: number, report: (line: string) => void): void => {
+      this.#timers.push(setInterval(() => report(progressLine(crawl.stats())), ms).unref())
+    }
+    if (this.#logFile !== undefined) {
+      this.#log(`Started: ${progressLine(crawl.stats())}`)
+      every(LOG_EVERY_MS, (line) => this.#log(line))
+    }
     const sharesTerminal = crawl.settings.output === undefined && process.stdout.isTTY
     if (this.quiet || !process.stderr.isTTY || sharesTerminal) return
-    const counts = [0]
-    this.#timer = setInterval(() => {
-      const stats = crawl.stats()
-      if (counts.push(stats.run.fetched) > RATE_WINDOW) counts.shift()
-      const rate = ((stats.run.fetched - (counts[0] ?? 0)) * 1000) / ((counts.length - 1) * REDRAW_MS)
-      process.stderr.write(`\r${progressLine(stats, rate).slice(0, (process.stderr.columns || 80) - 1)}\x1b[K`)
+    every(REDRAW_MS, (line) => {
+      process.stderr.write(`\r${line.slice(0, (process.stderr.columns || 80) - 1)}\x1b[K`)
       this.#hasLine = true
-    }, REDRAW_MS).unref()
+    })
   }
 
   note(message: string): void {
+    this.#log(message)
     if (!this.quiet) this.#print(message)
   }
 
   warn(message: string): void {
+    this.#log(message)
     this.#print(`collect: ${message}`)
   }
 
+  /** The error is printed where it is caught. */
+  logAndThrow(error: unknown): never {
+    this.#log(withFlagNames((error as Error).message))
+    throw error
+  }
+
   close(): void {
-    clearInterval(this.#timer)
+    for (const timer of this.#timers) clearInterval(timer)
     this.#clearLine()
+  }
+
+  #log(line: string): void {
+    try {
+      if (this.#logFile !== undefined) writeSync(this.#logFile, `${new Date().toISOString()} ${printable(line)}\n`)
+    } catch {
+      // A log that cannot be written is no reason to end a crawl.
+    }
   }
 
   #print(line: string): void {

@@ -44,9 +44,10 @@ export class Delivery {
     this.#session.ledger.arriving(pages, this.output.position)
   }
 
-  /** The record just written is known to be its page's last. */
-  pageIsWhole(): void {
-    this.#session.ledger.closeLatest(this.output.position)
+  written(record: unknown, isLastOfPage: boolean): void {
+    const { ledger, suspects } = this.#session
+    if (isLastOfPage) ledger.closeLatest(this.output.position)
+    if (suspects.isWatchful) suspects.clear(ticketOf(record)?.visit.entry.url ?? '')
   }
 
   async checkpoint(): Promise<void> {

@@ -1,5 +1,5 @@
 // Opening a stored crawl, and bringing it into line with the options of this run.
-import { statSync } from 'node:fs'
+import { existsSync, rmSync, statSync } from 'node:fs'
 import { readCookieFile } from '../fetch/cookies.js'
 import { LevelFrontier } from '../frontier/level/level-frontier.js'
 import type { CrawlOptions } from '../options/options.js'
@@ -7,6 +7,7 @@ import { settingsFrom } from '../options/settings.js'
 import { inheriting, optionsToStore, refuseInconsistent, selectsOtherUrls } from '../options/stored.js'
 import { revisitOf } from './revisits.js'
 import { Session } from './session.js'
+import { Suspects } from './suspects.js'
 
 /** The one table that `fresh` keeps: it says which file is ours to empty. */
 export const OUTPUT_TABLE = 'output'
@@ -28,23 +29,30 @@ export interface OpenedCrawl {
   prepare(): Promise<void>
   /** Everything has been delivered. */
   finish(): void
+  close(): Promise<void>
 }
 
 export async function openStored(given: CrawlOptions): Promise<OpenedCrawl> {
   const asGiven = settingsFrom(given)
   asGiven.signal?.throwIfAborted()
   if (asGiven.cookies) readCookieFile(asGiven.cookies)
+  let isUnused = asGiven.state !== undefined && !existsSync(asGiven.state)
   const frontier = await LevelFrontier.open({
     state: asGiven.state,
     freshExcept: asGiven.fresh ? OUTPUT_TABLE : undefined,
   })
+  const close = async (): Promise<void> => {
+    await frontier.close()
+    // A run that was refused leaves nothing behind.
+    if (isUnused) rmSync(asGiven.state as string, { recursive: true, force: true })
+  }
   try {
     const courses = frontier.table<Course>('course')
     const stored = await courses.get('')
     const options = stored && asGiven.inherit ? inheriting(stored.options, given) : given
     const settings = { ...settingsFrom(options), state: asGiven.state }
     if (stored) refuseInconsistent(stored.options, settings)
-    const session = new Session(frontier, settings)
+    const session = new Session(frontier, settings, new Suspects(settings.state, !stored))
     await session.cookies.open()
 
     const refresh = stored?.refresh ?? (settings.refresh ? 'queueing' : undefined)
@@ -60,11 +68,20 @@ export async function openStored(given: CrawlOptions): Promise<OpenedCrawl> {
       }
       course.cookieFile = await loadCookies(session, stored?.cookieFile)
       courses.put('', course)
+      session.suspects.start()
+      isUnused = false
     }
     const finish = (): void => courses.put('', { ...course, refresh: undefined })
-    return { session, beginsRound: refresh === 'queueing' || settings.retryFailed, isFresh: !stored, prepare, finish }
+    return {
+      session,
+      beginsRound: refresh === 'queueing' || settings.retryFailed,
+      isFresh: !stored,
+      prepare,
+      finish,
+      close,
+    }
   } catch (error) {
-    await frontier.close().catch(() => {})
+    await close().catch(() => {})
     throw error
   }
 }

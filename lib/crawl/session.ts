@@ -1,7 +1,7 @@
 import { Cookies } from '../fetch/cookies.js'
 import { NamedSites } from '../fetch/named-sites.js'
 import type { VisitContext } from '../fetch/visitor.js'
-import type { Entry, Frontier, Sighting } from '../frontier/frontier.js'
+import type { Entry, Frontier, QueuedEntry, Sighting } from '../frontier/frontier.js'
 import type { Settings } from '../options/options.js'
 import type { Content } from '../page/content.js'
 import type { PageRecord } from '../page/page.js'
@@ -14,6 +14,7 @@ import { Explorer } from './explorer.js'
 import { Ledger } from './ledger.js'
 import { LinkPolicy } from './link-policy.js'
 import { changeOf, outcomeOf } from './outcome.js'
+import type { Suspects } from './suspects.js'
 
 /** What has happened since the crawl was opened. */
 export interface RunCounts {
@@ -43,6 +44,7 @@ export class Session implements VisitContext {
   constructor(
     readonly frontier: Frontier,
     readonly settings: Settings,
+    readonly suspects: Suspects,
   ) {
     this.robotsName = agentToken(settings.header['user-agent'] ?? settings.userAgent)
     this.policy = new LinkPolicy(settings)
@@ -82,8 +84,14 @@ export class Session implements VisitContext {
     const reportsChanges = this.isRefreshing || entry.previous !== undefined
     const change = reportsChanges ? changeOf(entry, outcome) : undefined
     if (links && !entry.quiet && (change || !reportsChanges)) return change ? { change } : {}
-    this.ledger.dropped(entry)
+    this.dropped(entry)
     return undefined
+  }
+
+  /** An explored page is to have no record. */
+  dropped(entry: QueuedEntry): void {
+    this.ledger.dropped(entry)
+    this.suspects.clear(entry.url)
   }
 
   warn(message: string): void {

@@ -1,29 +1,32 @@
 import type { Entry, Sighting } from '../frontier/frontier.js'
 import type { BodyPlan, HttpResponse, ResponseHead } from '../http/types.js'
 import type { Settings } from '../options/options.js'
-import { Content, isText } from '../page/content.js'
-import { type Page, type PageError, emptyPage, reveal } from '../page/page.js'
-import { agentToken, type RobotsRules } from '../robots/rules.js'
+import { isText } from '../page/content.js'
+import type { Page, PageError } from '../page/page.js'
+import { agentToken } from '../robots/rules.js'
 import type { SitemapEntry } from '../robots/sitemap.js'
 import type { Visit } from '../schedule/host.js'
 import { backOff } from '../schedule/pace.js'
 import type { Scheduler } from '../schedule/scheduler.js'
-import { originOf, targetOf } from '../url/parts.js'
+import { targetOf } from '../url/parts.js'
 import type { Cookies } from './cookies.js'
+import { fetchedPage, NO_RESPONSE } from './fetched-page.js'
 import { type NamedSites, overHttp, type Trust } from './named-sites.js'
 import { askForRobots, type Origin, Origins, robotsVerdict, type Verdict } from './origins.js'
 import { isRedirect, type Redirection, redirection } from './redirects.js'
 import { type Answer, Requester } from './requester.js'
 import { mayPass, retryAfter, showsStrain } from './retry.js'
+import { movedSitemap, sitemapPlan, sitemapsOfSite } from './sitemaps.js'
 
 const LOG_OUT = /(?<![a-z])(log|sign)[-_]?(out|off)(?![a-z])/i
-const NO_RESPONSE: HttpResponse = { head: undefined, body: undefined, bytes: 0, wireBytes: 0, ms: 0, error: undefined }
+const CRASHED: PageError = { code: 'CRASH', message: 'The process died again and again while working on this page' }
 
 /** The parts of a crawl that a fetch needs. */
 export interface VisitContext {
   scheduler: Scheduler
   sites: NamedSites
   cookies: Cookies
+  suspects: { isCulprit(url: string): boolean }
   add(sightings: Sighting[]): void
   addFromSitemap(sitemap: Entry, entries: SitemapEntry[]): Promise<void>
 }
@@ -47,19 +50,20 @@ export class Visitor {
     this.#token = agentToken(this.#requester.userAgent)
   }
 
-  async visit(visit: Visit): Promise<Page | undefined> {
+  async visit(visit: Visit): Promise<Page | void> {
     const { entry } = visit
+    if (this.context.suspects.isCulprit(entry.url)) return this.#failed(visit, CRASHED)
     const trust = await this.context.sites.trustIn(entry.url, entry.seed)
     if (entry.depth > 0 && this.#requester.isLoggedIn(trust) && LOG_OUT.test(targetOf(entry.url))) {
-      return void this.#scheduler.explored(visit, { skipped: 'logout' })
+      return this.#scheduler.explored(visit, { skipped: 'logout' })
     }
     const now = this.#scheduler.now()
     const origin = this.#asked.get(visit) ?? this.#origins.of(entry.url, trust.mayBePrivate, now)
     const verdict = origin.verdict(now)
-    if (!verdict) return void (await this.#learnAbout(origin, visit))
+    if (!verdict) return this.#learnAbout(origin, visit)
     if ('error' in verdict)
       return this.#fallsBack(visit, verdict.error) ? undefined : this.#failed(visit, verdict.error)
-    if (entry.kind === 'sitemaps') return void (await this.#listSitemaps(visit, verdict.rules))
+    if (entry.kind === 'sitemaps') return this.#endSitemap(visit, sitemapsOfSite(entry, verdict.rules))
     if (!this.settings.ignoreRobots) {
       if (!verdict.rules.allows(targetOf(entry.url))) return this.#forbidden(visit)
       visit.host.pace.obeyCrawlDelay(verdict.rules.crawlDelay ?? 0)
@@ -100,13 +104,16 @@ export class Visitor {
     } else this.#origins.settle(origin, verdict, now)
   }
 
-  async #fetch(visit: Visit, origin: Origin, trust: Trust): Promise<Page | undefined> {
+  async #fetch(visit: Visit, origin: Origin, trust: Trust): Promise<Page | void> {
     const { entry } = visit
     const answer = await this.#requester.get({
       url: entry.url,
       trust,
       headers: conditions(entry),
-      plan: entry.kind === 'sitemap' ? await this.#sitemapPlan(entry) : (head) => this.#plan(entry, head),
+      plan:
+        entry.kind === 'sitemap'
+          ? await sitemapPlan((found) => this.context.addFromSitemap(entry, found))
+          : (head) => this.#plan(entry, head),
       onSend: () => this.#scheduler.sent(visit),
     })
     if (!this.#heed(visit, answer)) return undefined
@@ -114,9 +121,9 @@ export class Visitor {
     if (answer.error && this.#fallsBack(visit, answer.error)) return undefined
     if (mayPass(answer) && ++visit.failures <= this.settings.retries) {
       const wait = retryAfter(answer, Date.now()) === undefined ? backOff(visit.failures) : 0
-      return void this.#scheduler.postpone(visit, wait)
+      return this.#scheduler.postpone(visit, wait)
     }
-    if (entry.kind === 'sitemap') return void (await this.#endSitemap(visit, answer))
+    if (entry.kind === 'sitemap') return this.#endSitemap(visit, movedSitemap(answer))
     return isRedirect(answer.head) ? this.#redirected(visit, answer, answer.head.location) : this.#page(visit, answer)
   }
 
@@ -154,7 +161,7 @@ export class Visitor {
     return true
   }
 
-  #redirected(visit: Visit, answer: Answer, written: string): Page | undefined {
+  #redirected(visit: Visit, answer: Answer, written: string): Page | void {
     const { entry } = visit
     const redirect = redirection(entry, written, answer.setNewCookie === true)
     const { next } = redirect
@@ -165,60 +172,25 @@ export class Visitor {
     return undefined
   }
 
-  #forbidden(visit: Visit): Page | undefined {
+  #forbidden(visit: Visit): Page | void {
     const { depth, kind } = visit.entry
     if (depth === 0 && !kind) return this.#failed(visit, { code: 'ROBOTS', message: 'robots.txt forbids this URL' })
-    return void this.#scheduler.explored(visit, { skipped: 'robots' })
+    return this.#scheduler.explored(visit, { skipped: 'robots' })
   }
 
-  #failed(visit: Visit, error: PageError): Page | undefined {
+  #failed(visit: Visit, error: PageError): Page | void {
     const { kind } = visit.entry
-    if (kind === 'sitemap' || kind === 'sitemaps') return void this.#scheduler.explored(visit, {})
+    if (kind === 'sitemap' || kind === 'sitemaps') return this.#scheduler.explored(visit, {})
     return this.#page(visit, NO_RESPONSE, { error })
   }
 
-  #page(visit: Visit, { head, body, bytes, ms, error }: HttpResponse, redirect: Redirection = {}): Page {
-    const { url, depth, parent, seed, input } = visit.entry
-    const content = new Content(url, head, body)
-    content.redirect = redirect.next
-    const failure = redirect.error ?? (redirect.next ? undefined : error)
-    // Field by field, which is several times quicker than copying an object's.
-    const page = emptyPage(content)
-    page.url = url
-    page.status = head?.status ?? null
-    page.depth = depth
-    if (parent) page.parent = parent
-    page.seed = seed
-    page.contentType = head?.contentType
-    page.bytes = bytes
-    page.title = undefined
-    page.fetchedAt = new Date().toISOString()
-    page.ms = ms
-    if (redirect.location) page.location = redirect.location
-    if (failure) page.error = { code: failure.code as PageError['code'], message: failure.message }
-    if (input) page.input = input
-    for (const name of this.settings.with) if (name === 'html' || name === 'headers') reveal(page, name)
+  #page(visit: Visit, response: HttpResponse, redirect: Redirection = {}): Page {
     this.#scheduler.fetched(visit)
-    return page
+    return fetchedPage(visit.entry, response, redirect, this.settings.with)
   }
 
-  async #listSitemaps(visit: Visit, { sitemaps }: RobotsRules): Promise<void> {
-    const hrefs = sitemaps.length > 0 ? sitemaps : [`${originOf(visit.entry.url)}/sitemap.xml`]
-    await this.context.addFromSitemap(
-      visit.entry,
-      hrefs.map((href) => ({ kind: 'sitemap', href })),
-    )
-    this.#scheduler.explored(visit, {})
-  }
-
-  async #sitemapPlan(entry: Entry): Promise<(head: ResponseHead) => BodyPlan> {
-    const { sitemapReader } = await import('../robots/sitemap.js')
-    const reader = (): BodyPlan['copyTo'] => sitemapReader((found) => this.context.addFromSitemap(entry, found))
-    return ({ status }) => ({ keep: false, copyTo: status < 300 ? reader() : undefined })
-  }
-
-  async #endSitemap(visit: Visit, { head }: HttpResponse): Promise<void> {
-    if (isRedirect(head)) await this.context.addFromSitemap(visit.entry, [{ kind: 'sitemap', href: head.location }])
+  async #endSitemap(visit: Visit, found: SitemapEntry[]): Promise<void> {
+    await this.context.addFromSitemap(visit.entry, found)
     this.#scheduler.explored(visit, {})
   }
 }

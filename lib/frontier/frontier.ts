@@ -94,6 +94,12 @@ export interface HostRecord {
   wakeAt: number
 }
 
+export interface HostSize {
+  host: string
+  pages: number
+  queued: number
+}
+
 /** One host's entries. Whoever has claimed it is alone in taking from it. */
 export interface HostQueue {
   readonly host: string
@@ -128,6 +134,7 @@ export interface FrontierListener {
 
 export interface Frontier {
   readonly totals: Readonly<Totals>
+  readonly largestHosts: readonly HostSize[]
   /** The rank of the best entry among the hosts that can be claimed now. */
   readonly waitingRank: number | undefined
   /** True when no host with entries is left, other than those claimed through this frontier. */

@@ -1,5 +1,5 @@
 // The decisions that every back end makes in the same way.
-import type { Ended, Ending, Entry, Outcome, Position, QueuedEntry, Sighting, Totals } from './frontier.js'
+import type { Ended, Ending, Entry, HostSize, Outcome, Position, QueuedEntry, Sighting, Totals } from './frontier.js'
 
 export function idOf(entry: Entry): string {
   return entry.id ?? entry.url
@@ -52,6 +52,18 @@ export function isBroken({ status, error }: Pick<Outcome, 'status' | 'error'>): 
 
 export function isFailure({ status, error }: Pick<Outcome, 'status' | 'error'>): boolean {
   return error !== undefined || status === null || status === 429 || status >= 500
+}
+
+const LARGEST_HOSTS = 10
+
+/** Keeps a short list of the largest hosts up to date, as their counts change. */
+export function noteSize(largest: HostSize[], { host, pages, queued }: HostSize): void {
+  const size = (of: HostSize): number => of.pages + of.queued
+  const at = largest.findIndex((other) => other.host === host)
+  const smallest = largest[LARGEST_HOSTS - 1]
+  if (at < 0 && smallest && pages + queued <= size(smallest)) return
+  largest[at < 0 ? Math.min(largest.length, LARGEST_HOSTS - 1) : at] = { host, pages, queued }
+  largest.sort((a, b) => size(b) - size(a))
 }
 
 export function emptyTotals(): Totals {

@@ -1,5 +1,4 @@
 // The kinds of value that options take. Each reads both what code passes and what a person types.
-import { validateHeaderName, validateHeaderValue } from 'node:http'
 import { messageOf } from '../errors.js'
 
 export interface Kind<Given, Value> {
@@ -98,12 +97,7 @@ export const headerValue: Kind<string, string> = {
   parse(given) {
     // Header values are bytes; other crawlers and curl send typed text as UTF-8.
     const value = Buffer.from(typeof given === 'string' ? given.trim() : expected('text')).toString('latin1')
-    try {
-      validateHeaderValue('header', value)
-    } catch {
-      expected('text on one line')
-    }
-    return value
+    return /^[\t -~\x80-\xff]*$/.test(value) ? value : expected('text on one line')
   },
 }
 
@@ -124,11 +118,7 @@ export const headers: Kind<Pairs, Record<string, string>> = {
   repeatable: true,
   parse(given) {
     const pairs = pairsOf(given, ':', '"Name: value"').map(([name, value]) => {
-      try {
-        validateHeaderName(name)
-      } catch {
-        expected('in the form "Name: value", with no spaces or symbols in the name')
-      }
+      if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name)) expected('in the form "Name: value", with no spaces in the name')
       return [name.toLowerCase(), headerValue.parse(value)] as const
     })
     // Headers copied from a browser describe its connection too, which is not ours.

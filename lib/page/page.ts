@@ -2,7 +2,8 @@ import { CrawlError } from '../errors.js'
 import type { FetchErrorCode } from '../http/types.js'
 import { Content } from './content.js'
 
-export type PageErrorCode = Exclude<FetchErrorCode, 'ABORTED'> | 'ROBOTS' | 'REDIRECT_LOOP' | 'BAD_REDIRECT' | 'BAD_URL'
+export type PageErrorCode =
+  Exclude<FetchErrorCode, 'ABORTED'> | 'ROBOTS' | 'REDIRECT_LOOP' | 'BAD_REDIRECT' | 'BAD_URL' | 'CRASH'
 
 export interface PageError {
   code: PageErrorCode

@@ -45,7 +45,7 @@ export class ConcurrentStream extends Duplex {
     return this.#running + this.#waiting
   }
 
-  /** Results that are ready and unread. */
+  /** Slots that are done, and results that are unread. */
   get waiting(): number {
     return this.#waiting + this.readableLength
   }

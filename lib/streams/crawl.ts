@@ -4,7 +4,8 @@ import { pipeline } from 'node:stream/promises'
 import { Delivery } from '../crawl/delivery.js'
 import type { Seeds } from '../crawl/intake.js'
 import { type OpenedCrawl, openStored } from '../crawl/open.js'
-import { type CrawlStats, statsOf } from '../crawl/stats.js'
+import { type CrawlStats, RateMeter, statsOf } from '../crawl/stats.js'
+import { STATUS_EVERY_MS, writeStatus } from '../crawl/status.js'
 import { CrawlError } from '../errors.js'
 import { isSpecialFile } from '../files.js'
 import type { CrawlOptions, Settings } from '../options/options.js'
@@ -49,6 +50,7 @@ class StreamCrawl implements Crawl {
   readonly #crawl: OpenedCrawl
   readonly #streams: { source?: Readable; dedupe?: Transform; sink?: Sink } = {}
   readonly #timers: NodeJS.Timeout[] = []
+  #meter: RateMeter | undefined
   #sinkIsOpen: Promise<void> | undefined
   #closing: Promise<void> | undefined
 
@@ -62,6 +64,10 @@ class StreamCrawl implements Crawl {
     return (this.#streams.source = sourceStream(this.#crawl.session, seeds, async () => {
       await this.#sinkIsOpen
       await this.#crawl.prepare()
+      if (this.#closing) return
+      this.#meter = new RateMeter()
+      this.#takeStock()
+      this.#timers.push(setInterval(() => this.#takeStock(), STATUS_EVERY_MS).unref())
       if (this.settings.maxTime !== Infinity) this.#after(this.settings.maxTime, () => this.stop())
     }))
   }
@@ -91,28 +97,42 @@ class StreamCrawl implements Crawl {
   }
 
   stop(): void {
-    const { scheduler, cutOff } = this.#crawl.session
+    const { scheduler, cutOff, suspects } = this.#crawl.session
     scheduler.stop()
+    suspects.dismiss()
     this.#after(GRACE_MS, () => cutOff.abort())
   }
 
   stats(): CrawlStats {
-    return statsOf(this.#crawl.session)
+    const { session } = this.#crawl
+    return statsOf(session, this.#meter?.rate(session.run.fetched) ?? 0)
   }
 
   close(): Promise<void> {
-    return (this.#closing ??= this.#close())
+    return (this.#closing ??= Promise.resolve().then(() => this.#close()))
   }
 
   async #close(): Promise<void> {
-    const { scheduler, cutOff, frontier } = this.#crawl.session
+    const { scheduler, cutOff, frontier, suspects } = this.#crawl.session
     scheduler.halt()
     cutOff.abort()
     for (const timer of this.#timers) clearTimeout(timer)
     const { source, dedupe, sink } = this.#streams
     for (const stream of [source, dedupe, sink]) stream?.destroy()
     if (sink && !sink.closed) await new Promise((resolve) => sink.once('close', resolve))
-    await frontier.close()
+    try {
+      // While the state is still locked, so that these cannot touch the files of the next run.
+      if (this.#meter) await frontier.commit().finally(() => this.#takeStock())
+      suspects.dismiss()
+    } finally {
+      await this.#crawl.close()
+    }
+  }
+
+  #takeStock(): void {
+    const stats = this.stats()
+    this.#meter?.sample(stats.run.fetched)
+    if (this.settings.state) writeStatus(this.settings.state, stats, !this.#closing)
   }
 
   #defaultDestination(): Writable {

@@ -6,7 +6,7 @@ import { Visitor } from '../fetch/visitor.js'
 import type { CrawlOptions } from '../options/options.js'
 import { readOptions, settingsFrom } from '../options/settings.js'
 import { ConcurrentStream } from './concurrent.js'
-import { ticketLost } from './watch.js'
+import { holdsAnything, pipedTo, ticketLost } from './watch.js'
 
 const CRAWL_WIDE = ['perHost', 'delay', 'cookies', 'seedsOnly'] as const
 
@@ -30,7 +30,7 @@ export function fetchPages(options: CrawlOptions = {}): Duplex {
     return new Visitor(session, settings)
   }
 
-  const stream = new ConcurrentStream({
+  const stream: ConcurrentStream = new ConcurrentStream({
     concurrency: () => concurrency,
     ordered: false,
     async run(item) {
@@ -42,6 +42,9 @@ export function fetchPages(options: CrawlOptions = {}): Duplex {
       }
       const page = await (visitor ??= join(ticket)).visit(ticket.visit)
       if (!page) return []
+      const { suspects } = ticket.session
+      if (suspects.isWatchful)
+        await suspects.admit(page.url, () => stream.waiting === 0 && !holdsAnything(pipedTo(stream)))
       ticket.fetched = page
       return [withTicket(page, ticket)]
     },

@@ -32,19 +32,16 @@ export class Sink extends Writable {
 
   override _write(record: unknown, encoding: BufferEncoding, done: Callback): void {
     if (!this.#isOpen) return void this.#open().then(() => this._write(record, encoding, done), done)
-    const written = (): void => {
-      if (this.takesWholePages) this.#delivery?.pageIsWhole()
-      done()
-    }
-    let wait: Promise<void> | undefined
+    const written = (): void => this.#delivery?.written(record, this.takesWholePages)
     try {
       this.#delivery?.arriving(record)
-      wait = this.output.write(record)
+      const wait = this.output.write(record)
+      if (wait) return void wait.then(written).then(() => done(), done)
+      written()
     } catch (error) {
       return done(error as Error)
     }
-    if (wait) wait.then(written, done)
-    else written()
+    done()
   }
 
   override _final(done: Callback): void {

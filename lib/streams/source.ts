@@ -1,9 +1,13 @@
 import { Readable } from 'node:stream'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { type Seeds, takeSeeds } from '../crawl/intake.js'
 import type { Session } from '../crawl/session.js'
 import { type Job, Ticket, withTicket } from '../crawl/ticket.js'
 import type { Visit } from '../schedule/host.js'
 import { watchForLostPages } from './watch.js'
+
+const FLOWING_SEEDS = 200
+const FLOWING_WITHIN_MS = 500
 
 /** Issues a job whenever a host is ready and the next stream wants one. `prepare` runs before the first. */
 export function sourceStream(session: Session, seeds: Seeds, prepare: () => Promise<void>): Readable {
@@ -32,7 +36,7 @@ export function sourceStream(session: Session, seeds: Seeds, prepare: () => Prom
   if (isStream(seeds)) seeds.on('error', fail)
 
   function fail(error: unknown): void {
-    if (!session.end) source.destroy(error as Error)
+    if (!intake.signal.aborted) source.destroy(error as Error)
   }
 
   function issue(visit: Visit): boolean {
@@ -44,17 +48,30 @@ export function sourceStream(session: Session, seeds: Seeds, prepare: () => Prom
     await prepare()
     if (source.destroyed) return
     watchForLostPages(session, source)
+    const taking = takeSeeds(seeds, session, intake.signal)
     scheduler.run({
       issue,
       fail,
       end(reason): void {
         session.end = reason
-        intake.abort()
-        source.push(null)
+        storeSeedsAtHand(taking).then(() => {
+          intake.abort()
+          source.push(null)
+        }, fail)
       },
     })
-    await takeSeeds(seeds, session, intake.signal)
+    await taking
     scheduler.endSeeds()
+  }
+
+  /** A crawl that ends early still stores the rest of its list for the next run, unless that comes only slowly. */
+  async function storeSeedsAtHand(taking: Promise<void>): Promise<void> {
+    const { run, cutOff } = session
+    let stored = -Infinity
+    while (settings.state && run.seeds - stored >= FLOWING_SEEDS && !cutOff.signal.aborted) {
+      stored = run.seeds
+      await Promise.race([taking, sleep(FLOWING_WITHIN_MS, undefined, { ref: false })])
+    }
   }
 
   return source

@@ -42,7 +42,7 @@ export function stage<In = Page>(
       if (ticket && !ticket.isExplored) return results.length === 0 ? ticket.dropUnexplored() : undefined
       // An earlier stream may have made several records of a page, so it is dropped only once all of them are.
       if (latest && latest.ticket !== ticket) {
-        if (!latest.hasRecords) latest.ticket.session.ledger.dropped(latest.ticket.visit.entry)
+        if (!latest.hasRecords) latest.ticket.session.dropped(latest.ticket.visit.entry)
         latest = undefined
       }
       if (ticket) latest = { ticket, hasRecords: results.length > 0 || latest?.hasRecords === true }

@@ -44,12 +44,17 @@ export function watchForLostPages(session: Session, source: Readable): void {
   source.once('close', () => clearInterval(timer))
 }
 
-function holdsAnything(known: Iterable<object>): boolean {
+/** Whether any of these streams, or any that they are piped to, holds a record. */
+export function holdsAnything(known: Iterable<object>): boolean {
   const streams = new Set(known as Iterable<Watched>)
   for (const stream of streams) {
     if (stream.writableLength || stream.readableLength || stream.inHand) return true
-    // Node has no public way to ask where a stream is piped.
-    for (const next of [stream._readableState?.pipes ?? []].flat()) streams.add(next)
+    for (const next of pipedTo(stream)) streams.add(next)
   }
   return false
+}
+
+/** Node has no public way to ask this. */
+export function pipedTo(stream: object): object[] {
+  return [(stream as Watched)._readableState?.pipes ?? []].flat()
 }

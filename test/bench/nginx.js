@@ -71,7 +71,7 @@ function config({ folder, root, port, certificates }) {
     http {
       types { text/html html; text/css css; text/javascript js; text/plain txt; image/svg+xml svg; image/png png; }
       default_type application/octet-stream;
-      log_format bench '$status\\t$body_bytes_sent\\t$sent_http_content_type\\t$request_method\\t$uri';
+      log_format bench '$status\\t$bytes_sent\\t$body_bytes_sent\\t$sent_http_content_type\\t$request_method\\t$uri';
       access_log "${folder}/access.log" bench;
       sendfile on;
       keepalive_requests 1000000;
@@ -113,7 +113,7 @@ async function takeRequests(log) {
   const lines = readFileSync(log, 'utf8').split('\n').filter(Boolean)
   truncateSync(log)
   return lines.map((line) => {
-    const [status, bytes, type, method, path] = line.split('\t')
-    return { status: Number(status), bytes: Number(bytes), type, method, path }
+    const [status, sent, bytes, type, method, path] = line.split('\t')
+    return { status: Number(status), sent: Number(sent), bytes: Number(bytes), type, method, path }
   })
 }

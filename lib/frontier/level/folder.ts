@@ -8,7 +8,7 @@ import { syncFolder, writeAtomically } from '../../files.js'
 
 export const STATE_FORMAT = 1
 const MARKER = 'crawlpipe.json'
-const DATABASE = 'db'
+const DATABASE = 'crawlpipe-db'
 
 export interface StateFolder {
   path: string
@@ -56,21 +56,13 @@ export function discardDatabase(path: string): void {
 async function openDurable(path: string): Promise<StateFolder> {
   const exists = holdsCrawl(path)
   if (!exists) {
+    // It will hold cookies and passwords. A folder that has the user's own files keeps its mode.
     mkdirSync(path, { recursive: true })
-    // The database comes first and the marker second, so a start that was cut short leaves only these.
-    const names = readdirSync(path).filter(
-      (name) => name !== DATABASE && name !== 'lost+found' && !name.startsWith(MARKER),
-    )
-    if (names.length > 0) {
-      throw new CrawlError(
-        'STATE_NOT_OURS',
-        `${path} holds other files and no crawl. Give \`state\` a new or empty folder.`,
-      )
-    }
-    // It will hold cookies and passwords.
-    chmodSync(path, 0o700)
+    if (readdirSync(path).length === 0) chmodSync(path, 0o700)
+    mkdirSync(join(path, DATABASE), { recursive: true, mode: 0o700 })
   }
   const db = await openDatabase(path, exists)
+  // The marker comes second, so that a start which was cut short is not taken for damage.
   if (!exists) {
     writeAtomically(join(path, MARKER), `${JSON.stringify({ format: STATE_FORMAT })}\n`, { sync: true })
     await Promise.all([syncFolder(path), syncFolder(join(path, '..'))])

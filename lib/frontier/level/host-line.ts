@@ -1,5 +1,5 @@
-import type { HostQueue, HostRecord, Position, QueuedEntry } from '../frontier.js'
-import { compare } from '../rules.js'
+import type { HostQueue, HostRecord, HostSize, Position, QueuedEntry } from '../frontier.js'
+import { compare, noteSize } from '../rules.js'
 import { HOSTS, LINE, positionKey, queuePrefix } from './keys.js'
 import { SortedQueue } from './sorted-queue.js'
 import type { Store } from './store.js'
@@ -39,7 +39,12 @@ export class HostLine {
   readonly #claimed = new Map<string, ClaimedQueue>()
   readonly #unsaved = new Set<ClaimedQueue>()
 
-  constructor(store: Store, isEmpty: boolean, onLoad: (queue?: HostQueue) => void) {
+  constructor(
+    store: Store,
+    isEmpty: boolean,
+    private readonly largest: HostSize[],
+    onLoad: (queue?: HostQueue) => void,
+  ) {
     this.#store = store
     this.#onLoad = onLoad
     const from = isEmpty ? undefined : FIRST
@@ -115,7 +120,7 @@ export class HostLine {
 
   /** A claimed host's record changes with every page, so it is written once a commit. */
   saveClaimed(): void {
-    for (const queue of this.#unsaved) this.#store.put(HOSTS + queue.host, { ...queue.record, start: queue.start })
+    for (const queue of this.#unsaved) this.#put({ ...queue.record, start: queue.start })
     this.#unsaved.clear()
   }
 
@@ -133,6 +138,11 @@ export class HostLine {
       if (start) this.#line.insert({ rank: start.rank, seq: start.seq, host })
       record.place = start
     }
-    this.#store.put(HOSTS + host, record)
+    this.#put(record)
+  }
+
+  #put(record: StoredHost): void {
+    this.#store.put(HOSTS + record.host, record)
+    noteSize(this.largest, record)
   }
 }

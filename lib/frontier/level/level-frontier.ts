@@ -7,6 +7,7 @@ import type {
   Frontier,
   FrontierListener,
   HostQueue,
+  HostSize,
   Position,
   QueuedEntry,
   Sighting,
@@ -23,6 +24,7 @@ type Queued = Position & Pick<Entry, 'depth' | 'kind'>
 
 interface Summary {
   totals: Totals
+  largestHosts: HostSize[]
   lastSeq: number
   /** Work too large for one commit, which the next open finishes if this process does not. */
   clearing?: 'pending' | 'everything'
@@ -57,7 +59,9 @@ export class LevelFrontier implements Frontier {
       if (this.#changed) store.put(TOTALS, summary)
       this.#changed = false
     }
-    this.#hosts = new HostLine(store, summary.lastSeq === 0, (queue) => this.#listener?.changed(queue))
+    this.#hosts = new HostLine(store, summary.lastSeq === 0, summary.largestHosts, (queue) =>
+      this.#listener?.changed(queue),
+    )
   }
 
   static async open(options: LevelOptions): Promise<LevelFrontier> {
@@ -85,6 +89,10 @@ export class LevelFrontier implements Frontier {
 
   get totals(): Totals {
     return this.#summary.totals
+  }
+
+  get largestHosts(): HostSize[] {
+    return this.#summary.largestHosts
   }
 
   get waitingRank(): number | undefined {
@@ -244,7 +252,7 @@ export class LevelFrontier implements Frontier {
 
 /** Reads the summary, first finishing any clearing that is asked for or was cut short. */
 async function recoverSummary(store: Store, freshExcept: string | undefined): Promise<Summary> {
-  const empty: Summary = { totals: emptyTotals(), lastSeq: 0 }
+  const empty: Summary = { totals: emptyTotals(), largestHosts: [], lastSeq: 0 }
   const stored = store.get<Summary>(TOTALS) ?? empty
   const { clearing, keep, ...summary }: Summary = freshExcept
     ? { ...empty, clearing: 'everything', keep: freshExcept }

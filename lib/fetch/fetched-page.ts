@@ -1,0 +1,45 @@
+import type { Entry } from '../frontier/frontier.js'
+import type { HttpResponse } from '../http/types.js'
+import type { Settings } from '../options/options.js'
+import { Content } from '../page/content.js'
+import { emptyPage, type Page, type PageError, reveal } from '../page/page.js'
+import type { Redirection } from './redirects.js'
+
+export const NO_RESPONSE: HttpResponse = {
+  head: undefined,
+  body: undefined,
+  bytes: 0,
+  wireBytes: 0,
+  ms: 0,
+  error: undefined,
+}
+
+export function fetchedPage(
+  entry: Entry,
+  response: HttpResponse,
+  redirect: Redirection,
+  shown: Settings['with'],
+): Page {
+  const { head } = response
+  const content = new Content(entry.url, head, response.body)
+  content.redirect = redirect.next
+  // Field by field, which is several times quicker than copying an object's.
+  const page = emptyPage(content)
+  page.url = entry.url
+  page.status = head?.status ?? null
+  page.depth = entry.depth
+  if (entry.parent) page.parent = entry.parent
+  page.seed = entry.seed
+  page.contentType = head?.contentType
+  page.bytes = response.bytes
+  page.title = undefined
+  page.fetchedAt = new Date().toISOString()
+  page.ms = response.ms
+  if (redirect.location) page.location = redirect.location
+  // A browser does not read a redirect's body either.
+  const failure = redirect.error ?? (redirect.next ? undefined : response.error)
+  if (failure) page.error = { code: failure.code as PageError['code'], message: failure.message }
+  if (entry.input) page.input = entry.input
+  for (const name of shown) if (name === 'html' || name === 'headers') reveal(page, name)
+  return page
+}
