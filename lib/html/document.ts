@@ -66,7 +66,7 @@ export function readDocument(body: Buffer, options: DocumentOptions): HtmlDocume
   }
 }
 
-function baseUrl(href: string | undefined, url: string, encoding: string): string {
+export function baseUrl(href: string | undefined, url: string, encoding: string): string {
   const base = href === undefined ? undefined : parseUrl(href, url, encoding)
   return base === undefined || base.protocol === 'data:' || base.protocol === 'javascript:' ? url : base.href
 }

@@ -13,7 +13,7 @@ interface OpenElement {
   shadows: number
 }
 
-const words = (list: string): ReadonlySet<string> => new Set(list.split(' '))
+export const words = (list: string): ReadonlySet<string> => new Set(list.split(' '))
 
 const BREAKOUT = words(
   'b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 head hr i img li listing menu meta ' +
@@ -33,7 +33,7 @@ const SVG_INTEGRATION_POINTS = words('foreignobject desc title')
 const MATH_INTEGRATION_POINTS = words('mi mo mn ms mtext')
 const HTML_ANNOTATION = /^(?:text\/html|application\/xhtml\+xml)$/i
 /** Browsers stop nesting here too. */
-const MAX_DEPTH = 512
+export const MAX_DEPTH = 512
 
 /** The tags that start to matter to `Nesting`; once one is open, every tag does. */
 export const NESTING_ROOTS = ['svg', 'math', 'template']

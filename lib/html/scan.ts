@@ -81,7 +81,7 @@ function readMarkup(source: Source, start: number, tag: Tag, handler: TagHandler
 }
 
 /** Passes over a comment, a doctype, a CDATA section, or a `<` that is only text. */
-function afterNonTag(bytes: Buffer, start: number, handler: TagHandler): number {
+export function afterNonTag(bytes: Buffer, start: number, handler: Pick<TagHandler, 'allowsCdata'>): number {
   const next = bytes[start + 1]
   if (next !== Bang && next !== Question && next !== Slash) return start + 1
   if (hasWord(bytes, start, '<!--')) return afterComment(bytes, start)
@@ -90,7 +90,7 @@ function afterNonTag(bytes: Buffer, start: number, handler: TagHandler): number 
 }
 
 /** Fills in the rest of `tag`. False if the page ends first: browsers drop such a tag. */
-function readAttributes(source: Source, at: number, tag: Tag): boolean {
+export function readAttributes(source: Source, at: number, tag: Tag): boolean {
   const { bytes, length } = source
   while (at < length) {
     const byte = bytes[at]!

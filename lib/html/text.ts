@@ -71,7 +71,7 @@ export function xmlText(source: Source, at: number): string {
   return text
 }
 
-function cdataEnd(bytes: Buffer, start: number): number {
+export function cdataEnd(bytes: Buffer, start: number): number {
   const end = bytes.indexOf(CDATA_CLOSE, start + CDATA_OPEN.length)
   return end < 0 ? bytes.length : end
 }
