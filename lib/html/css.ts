@@ -1,4 +1,5 @@
 import { resolveAll } from './link-list.js'
+import type { Href } from './links.js'
 
 /** The start of any token that matters here. A name is matched whole, so that `blurl(` is not `url(`. */
 const TOKEN = /\/\*|["'();{}]|[@#]?[-\w\u0080-\uffff\\]+/g
@@ -13,20 +14,20 @@ const MAX_TOKEN_LENGTH = 65_536
 
 /** The distinct http(s) URLs that a style sheet loads through `url()`, `@import` and `image-set()`. */
 export function cssLinks(css: string, base: string): string[] {
-  return resolveAll(new Set(cssHrefs(css)), base, 'utf-8')
+  return resolveAll(new Set(cssHrefs(css).map(({ href }) => href)), base, 'utf-8')
 }
 
 /** The same references, unescaped but not resolved. An empty one or a bare fragment loads nothing. */
-export function cssHrefs(css: string): string[] {
-  const hrefs: string[] = []
+export function cssHrefs(css: string): Href[] {
+  const hrefs: Href[] = []
   let previous = ''
   let depth = 0
   let imageSetDepth = -1
   let inNamespaceRule = false
-  const add = (written: string): void => {
-    if (written.length > MAX_TOKEN_LENGTH) return
-    const href = unescape(written).trim()
-    if (href !== '' && !href.startsWith('#') && !inNamespaceRule) hrefs.push(href)
+  const add = (start: number, end: number): void => {
+    if (end - start > MAX_TOKEN_LENGTH) return
+    const href = unescape(css.slice(start, end)).trim()
+    if (href !== '' && !href.startsWith('#') && !inNamespaceRule) hrefs.push({ href, start, end })
   }
 
   for (let at = 0, match; (match = matchFrom(TOKEN, css, at)); ) {
@@ -40,7 +41,7 @@ export function cssHrefs(css: string): string[] {
     if (token === '"' || token === "'") {
       const end = stringEnd(css, at, token)
       const isUrl = previous === '@import' || previous === 'url(' || depth === imageSetDepth
-      if (isUrl && (css[end] ?? token) === token) add(css.slice(at, end))
+      if (isUrl && (css[end] ?? token) === token) add(at, end)
       at = end + 1
     } else if (token === '(') {
       depth++
@@ -61,8 +62,7 @@ export function cssHrefs(css: string): string[] {
           depth++
         } else {
           const end = bareUrlEnd(css, at)
-          const written = css.slice(at, end)
-          if (isBareUrl(written)) add(written)
+          if (isBareUrl(css.slice(at, end))) add(at, end)
           at = end + 1
         }
       }

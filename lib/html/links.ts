@@ -1,6 +1,13 @@
 import type { Element, ElementListener } from './elements.js'
 import type { Tag } from './tag.js'
 
+/** An unescaped reference, and where it is written in the text that holds it. */
+export interface Href {
+  href: string
+  start: number
+  end: number
+}
+
 export const LINK_ELEMENTS = ['a', 'area', 'frame', 'iframe', 'meta', 'base', 'title']
 
 /** The delay and what parts it from the URL, then an optional `url=`. */
@@ -67,11 +74,18 @@ export class LinkListener implements ElementListener {
 
 /** The URL in a `Refresh` header or its `meta`; undefined if that is malformed or only reloads the page. */
 export function refreshHref(content: string): string | undefined {
+  return findRefresh(content)?.href
+}
+
+export function findRefresh(content: string): Href | undefined {
   const prefix = REFRESH_PREFIX.exec(content)
   if (prefix === null) return undefined
   const rest = content.slice(prefix[0].length)
   const quote = rest[0]
-  return (quote === '"' || quote === "'" ? rest.split(quote, 2)[1] : rest) || undefined
+  const isQuoted = quote === '"' || quote === "'"
+  const href = isQuoted ? rest.split(quote, 2)[1] : rest
+  const start = prefix[0].length + (isQuoted ? 1 : 0)
+  return href ? { href, start, end: start + href.length } : undefined
 }
 
 /** ASCII white space only, as `document.title` does: a no-break space stays. */

@@ -1,0 +1,103 @@
+import { posix } from 'node:path'
+import { readDocument } from '../html/document.js'
+import { Source } from '../html/source.js'
+import { parseUrl, resolveUrl } from '../url/resolve.js'
+import { applyEdits, declareEncoding, type Edit, savedEncoding } from './rewrite-bytes.js'
+import { findInPage, findInStyleSheet } from './rewrite-references.js'
+
+export interface SavedPage {
+  url: string
+  /** Its path in the mirror, with forward slashes, as on disk. */
+  file: string
+  /** `text/html`, `application/xhtml+xml` or `text/css`. */
+  contentType: string
+  /** From the header. */
+  charset: string | undefined
+}
+
+/** The mirror path of a URL, as `resolveUrl` writes it, if it was saved. */
+export type FileOf = (url: string) => Promise<string | undefined>
+
+/** A short href costs as much as its base is long. This bounds one page's time and memory. */
+const MAX_CHARACTERS = 2 ** 27
+/** V8 hashes a longer string by its length alone, so a map of many would take quadratic time. */
+const MAX_HASHED_LENGTH = 16_383
+
+/**
+ * Makes a saved page or style sheet readable from disk: references to saved files become relative paths, and the rest
+ * absolute URLs. Rejects with a `RangeError` if its URLs, written in full, come to more than 2^27 characters.
+ */
+export async function rewriteLinks(body: Buffer, page: SavedPage, fileOf: FileOf): Promise<Buffer> {
+  const { url, contentType } = page
+  const encoding = savedEncoding(body, page.charset, contentType)
+  if (encoding === 'replacement') return body
+  const source = new Source(body, encoding)
+  const isCss = contentType === 'text/css'
+  const xhtml = contentType === 'application/xhtml+xml'
+  const found = isCss ? findInStyleSheet(source) : findInPage(source, xhtml)
+  const base = found.hasBase
+    ? readDocument(body, { url, encoding, xhtml, parser: 'scan', assets: false, robotsName: 'robots' }).base
+    : url
+  const targets = new Targets(page, base, isCss ? 'utf-8' : encoding, fileOf)
+
+  const edits = new Set<Edit>(found.removals)
+  for (const { href, start, end, escape, obstacles } of found.references) {
+    const target = await targets.of(href)
+    if (target === undefined) continue
+    if (target.href !== href) edits.add({ start, end, text: escape(target.href) })
+    if (target.isLocal) for (const obstacle of obstacles) edits.add(obstacle)
+  }
+  const declaration = declareEncoding(body, encoding, contentType, found.headStart)
+  return applyEdits(body, source, encoding, [...declaration, ...edits])
+}
+
+/** Where one page's references must point. */
+class Targets {
+  readonly #page: SavedPage
+  readonly #base: string
+  readonly #encoding: string
+  readonly #fileOf: FileOf
+  readonly #paths = new Map<string, string | undefined>()
+  #characters = 0
+
+  constructor(page: SavedPage, base: string, encoding: string, fileOf: FileOf) {
+    this.#page = page
+    this.#base = base
+    this.#encoding = encoding
+    this.#fileOf = fileOf
+  }
+
+  /** Undefined if the reference is right as it stands. */
+  async of(href: string): Promise<{ href: string; isLocal: boolean } | undefined> {
+    const trimmed = href.trim()
+    if (trimmed.startsWith('#') || (trimmed === '' && this.#base === this.#page.url)) return undefined
+    this.#characters += this.#base.length + href.length
+    if (this.#characters > MAX_CHARACTERS) {
+      throw new RangeError(`the URLs in ${this.#page.url} come to more than ${MAX_CHARACTERS} characters`)
+    }
+    const absolute = parseUrl(href, this.#base, this.#encoding)?.href
+    if (absolute === undefined) return undefined
+    const url = resolveUrl(absolute)
+    if (url === undefined) return URL.canParse(href) ? undefined : { href: absolute, isLocal: false }
+    const hash = absolute.indexOf('#')
+    const path = await this.#pathOf(url)
+    return { href: (path ?? url) + (hash < 0 ? '' : absolute.slice(hash)), isLocal: path !== undefined }
+  }
+
+  async #pathOf(url: string): Promise<string | undefined> {
+    if (this.#paths.has(url)) return this.#paths.get(url)
+    const file = await this.#fileOf(url)
+    const path = file === undefined ? undefined : relativeHref(this.#page.file, file)
+    if (url.length <= MAX_HASHED_LENGTH) this.#paths.set(url, path)
+    return path
+  }
+}
+
+/** Holds nothing that means anything in HTML, CSS, a `srcset` or a refresh. */
+function relativeHref(from: string, to: string): string {
+  const path = posix.relative(posix.dirname(`/${from}`), `/${to}`)
+  // The round trip mends a lone surrogate as the file system calls do.
+  return encodeURIComponent(Buffer.from(path).toString())
+    .replaceAll('%2F', '/')
+    .replace(/['()]/g, (character) => `%${character.charCodeAt(0).toString(16)}`)
+}
