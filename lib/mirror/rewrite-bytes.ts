@@ -121,8 +121,9 @@ export class ByteOffsets {
   #passWord(): void {
     const source = this.#source
     const end = this.#wordEnd(this.#byte)
-    // How a broken sequence decodes depends on whether anything follows it.
-    const following = end < source.length ? 1 : 0
+    // How a broken sequence decodes depends on whether anything follows it, and XML text is decoded piece by piece.
+    const endsPiece = this.#kind === 'xml' && hasWord(source.bytes, end, this.#inCdata ? ']]>' : '<')
+    const following = end < source.length && !endsPiece ? 1 : 0
     this.#pass(end, source.raw(this.#byte, end + following).length - following)
   }
 

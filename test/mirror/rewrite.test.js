@@ -100,6 +100,8 @@ await t.test('other bytes stay as they were', async (t) => {
   }
   const broken = (url) => Buffer.from(`@charset "gb18030";/*\x81\x30*/a{b:url(${url})}`, 'latin1')
   t.strictSame(await rewrite(broken('/a'), 'text/css'), broken('../a.x'), 'a broken sequence')
+  const cut = (url) => Buffer.from(`<meta charset=gbk><svg><style><![CDATA[\xe4]]> url(${url})</style>`, 'latin1')
+  t.strictSame(await rewrite(cut('/a')), cut('../a.x'), 'half a character before the end of a CDATA section')
   const query = createMultibyteEncoder('gbk')('<meta charset=gbk><a href="/q?表">')
   t.equal(String(await rewrite(query)), '<meta charset=gbk><a href="../gbk.x">', "a query is in the page's encoding")
   const jis = createMultibyteEncoder('iso-2022-jp')(html('/表'))
