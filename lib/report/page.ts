@@ -13,7 +13,7 @@ const OPEN_REFERRERS = 3
 const STYLE_HASH = createHash('sha256').update(STYLE).digest('base64')
 const POLICY = `default-src 'none'; style-src 'sha256-${STYLE_HASH}'; base-uri 'none'; form-action 'none'`
 const ENDINGS: Record<Chain['ending'], Markup> = {
-  page: html`<span class="quiet">A response</span>`,
+  page: html`<span class="quiet">A page</span>`,
   unfetched: html`<span class="quiet">Not followed</span>`,
   broken: html`<span class="badge bad">Broken</span>`,
   loop: html`<span class="badge bad">Loop</span>`,
@@ -90,7 +90,7 @@ ${rows.length > 0 ? body : html`<p class="quiet">None.</p>`}</section>`
 }
 
 function badge({ status, error }: Row): Markup {
-  return html`<span class="badge ${toneOf(status)}">${status ?? clip(error ?? 'No response')}</span>`
+  return html`<span class="badge ${error ? 'bad' : toneOf(status)}">${status ?? clip(error ?? 'No response')}</span>`
 }
 
 function detail(text: string | undefined): Part {
@@ -114,7 +114,7 @@ function brokenSection(broken: BrokenLinks): Markup {
 function referrerList({ referrers: { items, count } }: BrokenLink): Markup {
   if (count === 0) return html`<span class="quiet">A seed</span>`
   const item = ({ url, via }: Referrer): Markup =>
-    html`<li>${link(url)}${via && html`<div class="quiet">through ${link(via)}</div>`}</li>`
+    html`<li>${link(url)}${via && html`<div class="quiet via">through ${link(via)}</div>`}</li>`
   const first = html`<ul>${items.slice(0, OPEN_REFERRERS).map(item)}</ul>`
   if (count <= OPEN_REFERRERS) return first
   const cut = items.length < count && html`<li class="quiet">The first ${items.length} are shown.</li>`
@@ -144,6 +144,6 @@ function slowestSection({ items, count }: Shortlist<Row>): Markup {
     (row) => html`<tr><td>${badge(row)}</td><td>${link(row.url)}${detail(row.title)}</td>
 <td class="number">${bytes(row.bytes ?? 0)}</td><td class="number">${time(row.ms!)}</td></tr>`,
   )
-  const note = `${number(items.length)} of ${plural(count, 'response')}.`
+  const note = `The slowest ${number(items.length)} of ${plural(count, 'response')}.`
   return section('slowest', 'Slowest pages', note, ['Status', 'Page', 'Size', 'Time'], rows)
 }

@@ -29,7 +29,7 @@ dl { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr));
 dd { font-size: 24px; font-weight: 650 }
 .card { padding: 16px 20px; border: 1px solid var(--line); border-radius: 10px; background: var(--card); overflow-x: auto }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(400px, 100%), 1fr)); gap: 16px }
-.chart th { min-width: 64px; padding: 3px 0 }
+.chart th { min-width: 96px; padding: 3px 0 }
 .bar { width: 100%; padding: 0 12px }
 .bar svg { display: block; width: 100%; height: 14px; fill: currentColor; opacity: .85 }
 .number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }
@@ -44,6 +44,8 @@ dd { font-size: 24px; font-weight: 650 }
   display: inline-block; min-width: 42px; padding: 1px 8px; border-radius: 5px; text-align: center;
   background: color-mix(in srgb, currentColor 13%, transparent); font-size: 12px; font-weight: 650;
 }
+.via { padding-left: 16px; font-size: 12px }
+ol .badge { margin-right: 4px }
 .quiet, .quiet a, dt { color: var(--quiet) }
 .plain { color: var(--plain) }
 .good { color: var(--good) }

@@ -2,7 +2,7 @@ import { isFailure } from '../frontier/rules.js'
 import type { Row } from './records.js'
 import { Shortlist } from './shortlist.js'
 
-const MAX_SLOWEST = 20
+const MAX_SLOWEST = 15
 
 /** How often each value came. */
 export class Counts<T> extends Map<T, number> {
