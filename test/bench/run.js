@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs'
 import { availableParallelism, cpus, tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { InvalidArgumentError, Option, program } from 'commander'
-import { CRAWLERS, TRUST_VARIABLES } from './crawlers.js'
+import { CRAWLERS, TASKS, TRUST_VARIABLES } from './crawlers.js'
 import { measure } from './measure.js'
 import { serve } from './nginx.js'
 import { difference, table } from './report.js'
@@ -27,8 +27,9 @@ function count(text) {
 const options = program
   .name('npm run bench --')
   .addOption(new Option('--site <name>', 'the manual to crawl').choices(SITE_NAMES).default('jdk'))
+  .addOption(new Option('--task <name>', 'what to get from each page').choices(Object.keys(TASKS)).default('links'))
   .option('--runs <n>', 'runs of each crawler', count, 5)
-  .option('--only <list>', 'the crawlers to run', crawlerList, [OURS, 'wget2', 'spider-rs'])
+  .option('--only <list>', "the crawlers to run (default: the task's own)", crawlerList)
   .option('--with <list>', 'more crawlers, such as scrapy,crawlee', crawlerList, [])
   .addOption(new Option('--reference <name>', 'whose pages are right (default: the first peer)').choices(NAMES))
   .option('--tls', 'serve over HTTPS, with gzip')
@@ -59,7 +60,7 @@ async function crawlOnce(server, { name, command, toleratedCode }) {
 
 /** Interleaved, so that a change in the machine's load falls on every crawler alike. */
 async function crawlInTurn(server, names) {
-  const target = { url: `${server.origin}/index.html`, ca: server.ca }
+  const target = { url: `${server.origin}/index.html`, ca: server.ca, task: options.task }
   const crawlers = names.map((name) => ({ name, ...CRAWLERS[name](target) }))
   const runs = new Map(names.map((name) => [name, []]))
   for (let round = 1; round <= options.runs; round++) {
@@ -84,13 +85,18 @@ function comparePages(runs, reference) {
 }
 
 async function main() {
-  const names = [...new Set([...options.only, ...options.with, options.reference].filter(Boolean))]
+  const { usual, others } = TASKS[options.task]
+  const names = [...new Set([...(options.only ?? usual), ...options.with, options.reference].filter(Boolean))]
+  const able = [...usual, ...others]
+  const unable = names.find((name) => !able.includes(name))
+  if (unable) throw new Error(`${unable} has no ${options.task} task. Choose from ${able.join(', ')}.`)
   const reference = options.reference ?? names.find((name) => name !== OURS)
   mkdirSync(options.out, { recursive: true })
   const server = await serve(siteRoot(options.site), { tls: options.tls })
   const runs = await crawlInTurn(server, names).finally(server.stop)
 
-  console.log(`\n${options.site} manual, ${options.tls ? 'TLS + gzip' : 'plain HTTP'}, median of ${options.runs}`)
+  const transport = options.tls ? 'TLS + gzip' : 'plain HTTP'
+  console.log(`\n${options.site} manual, ${options.task}, ${transport}, median of ${options.runs}`)
   console.log(
     `${availableParallelism()} cores of ${cpus()[0].model}, Node ${process.version}, output in ${options.out}`,
   )

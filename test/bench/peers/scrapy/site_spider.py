@@ -5,6 +5,10 @@ from scrapy.http import HtmlResponse
 from scrapy.linkextractors import LinkExtractor
 
 
+def text_of(elements):
+    return elements.xpath("normalize-space()")
+
+
 class SiteSpider(scrapy.Spider):
     name = "site"
     custom_settings = {
@@ -24,7 +28,12 @@ class SiteSpider(scrapy.Spider):
     def parse(self, response):
         if not isinstance(response, HtmlResponse):
             return
-        yield {"url": response.url, "title": response.css("title::text").get()}
+        item = {"url": response.url, "title": response.css("title::text").get()}
+        if self.task == "select":
+            item["heading"] = text_of(response.css("h1")[:1]).get()
+            item["lead"] = text_of(response.css("p")[:1]).get()
+            item["sections"] = text_of(response.css("h2")).getall()
+        yield item
         for link in self.links.extract_links(response):
             if link.url.startswith(self.origin):
                 yield scrapy.Request(link.url)
