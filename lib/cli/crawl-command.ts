@@ -5,16 +5,18 @@ import { summary } from './progress.js'
 import { Reporter } from './reporter.js'
 import { seedsFrom } from './seeds.js'
 import { stopOnSignals } from './signals.js'
+import { plural } from './text.js'
 
 export interface CrawlFlags extends CrawlOptions {
   seeds?: string
   quiet?: boolean
+  failOnBroken?: boolean
   log?: string
   metrics?: string
 }
 
-export async function crawlCommand(urls: string[], flags: CrawlFlags, showUsage: () => never): Promise<number> {
-  const { seeds: seedFile, quiet = false, log, metrics, ...options } = flags
+export async function crawlCommand(urls: unknown[], flags: CrawlFlags, showUsage: () => never): Promise<number> {
+  const { seeds: seedFile, quiet = false, failOnBroken, log, metrics, ...options } = flags
   const seeds = seedsFrom(urls, seedFile)
   if (!seeds && options.state === undefined && options.output === undefined) showUsage()
   const reporter = new Reporter(quiet, log)
@@ -55,13 +57,19 @@ export async function crawlCommand(urls: string[], flags: CrawlFlags, showUsage:
   }
   if (stats.end === 'stopped') reporter.note(`Reached --max-time. ${resumeAdvice(crawl)}`)
   else if (stats.queued > 0) reporter.note(`Reached --max-pages.${crawl.settings.state ? ' Raise it to go on.' : ''}`)
-  return exitCodeOf(stats, reporter)
+  return exitCodeOf(stats, failOnBroken === true, reporter)
 }
 
-function exitCodeOf({ run }: CrawlStats, reporter: Reporter): number {
-  if (run.seedsFetched === 0 || run.answered > 0) return EXIT.done
-  reporter.warn('No seed gave an HTTP response. The error in each record says why.')
-  return EXIT.failed
+function exitCodeOf({ run, broken }: CrawlStats, failOnBroken: boolean, reporter: Reporter): number {
+  if (run.seedsFetched > 0 && run.answered === 0) {
+    reporter.warn('No seed gave an HTTP response. The error in each record says why.')
+    return EXIT.failed
+  }
+  if (!failOnBroken || broken === 0) return EXIT.done
+  reporter.warn(
+    `The crawl holds ${plural(broken, 'broken link')}. "collect report" lists them, with the pages they are on.`,
+  )
+  return EXIT.broken
 }
 
 function resumeAdvice({ settings }: Crawl): string {

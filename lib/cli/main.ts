@@ -1,9 +1,11 @@
 import { setFlagsFromString } from 'node:v8'
 import { Command, CommanderError, Option as Flag } from 'commander'
 import { CrawlError, VERSION } from '../index.js'
+import { readConfig } from './config.js'
 import { type CrawlFlags, crawlCommand } from './crawl-command.js'
 import { EXIT, UsageError } from './exit.js'
 import { addOptionFlags, withFlagNames } from './flags.js'
+import { reportCommand } from './report-command.js'
 import { statusCommand } from './status-command.js'
 import { printable } from './text.js'
 
@@ -13,9 +15,12 @@ Examples:
   cat seeds.txt | collect -o pages.ndjson       to a file; run it again to resume
   collect -d 2 --format urls example.com        list the URLs two links deep
   collect --seeds-only --seeds domains.txt      one record for each line of a list
+  collect --with markdown --scope prefix URL    a manual as Markdown
+  collect --each .item --select name=h2 -o items.csv URL
+  collect --mirror copy --convert-links URL     a copy to read offline
 
 Times and sizes take units (500ms, 2m, 1MB); a bare time is seconds.
-Exit codes: 0 done, 1 could not go on, 2 wrong usage, 130 or 143 stopped.`
+Exit codes: 0 done, 1 could not go on, 2 wrong usage, 3 broken links, 130 or 143 stopped.`
 
 const REFUSALS = new Set(['BAD_OPTION', 'OPTION_CHANGED', 'OUTPUT_NOT_OURS', 'NO_CRAWL'])
 
@@ -30,6 +35,7 @@ export async function main(args: string[]): Promise<number> {
     .description('Crawls from the given URLs, or from those on stdin, and writes a record for each page.')
     .argument('[url...]')
     .addOption(new Flag('--seeds <FILE>', 'read seeds from FILE: URLs, CSV rows or JSON lines').helpGroup('Input:'))
+    .addOption(new Flag('--config <FILE>', 'read options and seeds from JSON or YAML; flags win').helpGroup('Input:'))
     .enablePositionalOptions()
     .showHelpAfterError('See collect --help.')
     .configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'collect:')) })
@@ -38,14 +44,20 @@ export async function main(args: string[]): Promise<number> {
   program
     .optionsGroup('Messages:')
     .option('-q, --quiet', 'print only warnings and errors')
+    .option('--fail-on-broken', 'exit with 3 if the crawl holds a broken link')
     .option('--log <FILE>', 'append messages, and a progress line every 10s, to FILE')
     .option('--metrics <PORT>', 'serve counts to Prometheus on 127.0.0.1')
     .version(VERSION, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print this help')
     .addHelpText('after', EXAMPLES)
     .usage('[options] [url...]')
-    .action(async (urls: string[], flags: CrawlFlags) => {
-      exitCode = await crawlCommand(urls, flags, () => program.help({ error: true }))
+    .action(async (urls: string[], { config, ...given }: CrawlFlags & { config?: string }) => {
+      const keys = program.options
+        .map((flag) => flag.attributeName())
+        .filter((key) => key !== 'config' && key !== 'version')
+      const { seeds: listed, ...configured } = config === undefined ? {} : await readConfig(config, keys)
+      const seeds = urls.length > 0 || given.seeds !== undefined ? urls : [listed ?? []].flat()
+      exitCode = await crawlCommand(seeds, { ...configured, ...given }, () => program.help({ error: true }))
     })
   program
     .command('status')
@@ -53,6 +65,15 @@ export async function main(args: string[]): Promise<number> {
     .argument('<DIR>', 'its state folder, or its output file')
     .option('--json', 'print it as JSON')
     .action(statusCommand)
+  program
+    .command('report')
+    .description("make an HTML report of a crawl's records")
+    .argument('<FILE>', 'the records, as NDJSON')
+    .option('-o, --output <FILE>', 'write the page to FILE (default: stdout)')
+    .option('--fail-on-broken', 'exit with 3 if there is a broken link')
+    .action(async (path: string, flags: object) => {
+      exitCode = await reportCommand(path, flags)
+    })
   try {
     await program.parseAsync(args, { from: 'user' })
     return exitCode

@@ -13,6 +13,7 @@ export function summary(stats: CrawlStats, elapsedMs: number): string[] {
   const { fetched, queued, failed, errors, skipped, run } = stats
   const earlier = fetched > run.fetched ? `, ${number(run.fetched)} of them in this run,` : ''
   const lines = [`Fetched ${plural(fetched, 'page')} (${bytes(stats.bytes)})${earlier} in ${duration(elapsedMs)}.`]
+  if (stats.broken > 0) lines.push(`Broken links: ${number(stats.broken)}.`)
   if (failed > 0) lines.push(`Failed: ${breakdown(errors)}.`)
   if (Object.keys(skipped).length > 0) lines.push(`Skipped: ${breakdown(skipped)}.`)
   if (queued > 0) lines.push(`Still queued: ${number(queued)}.`)

@@ -1,5 +1,6 @@
 import { CrawlError } from '../errors.js'
 import type { Table } from '../frontier/frontier.js'
+import { contentOf } from '../page/page.js'
 import type { Output, OutputMark } from '../sinks/output.js'
 import { type OpenedCrawl, OUTPUT_TABLE } from './open.js'
 import type { Session } from './session.js'
@@ -46,7 +47,7 @@ export class Delivery {
 
   written(record: unknown, isLastOfPage: boolean): void {
     const { ledger, suspects } = this.#session
-    if (isLastOfPage) ledger.closeLatest(this.output.position)
+    if (isLastOfPage && !contentOf(record)?.items) ledger.closeLatest(this.output.position)
     if (suspects.isWatchful) suspects.clear(ticketOf(record)?.visit.entry.url ?? '')
   }
 

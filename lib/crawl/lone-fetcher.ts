@@ -1,3 +1,4 @@
+import type { BodyNeeds } from '../fetch/body-plan.js'
 import { Visitor } from '../fetch/visitor.js'
 import type { CrawlOptions } from '../options/options.js'
 import { Content } from '../page/content.js'
@@ -20,7 +21,10 @@ export class LoneFetcher {
   readonly #opened: Promise<{ session: Session; visitor: Visitor }>
   #asked = 0
 
-  constructor(options: CrawlOptions) {
+  constructor(
+    options: CrawlOptions,
+    private readonly needs: BodyNeeds,
+  ) {
     this.#opened = this.#open({
       ...options,
       state: undefined,
@@ -55,7 +59,7 @@ export class LoneFetcher {
     const crawl = await openStored(options)
     await crawl.prepare()
     const { session } = crawl
-    const visitor = new Visitor(session, session.settings)
+    const visitor = new Visitor(session, session.settings, this.needs)
     const fail = (error: unknown): void => this.#requests.forEach((request) => request.reject(error))
     const issue = (visit: Visit): boolean => {
       visitor.visit(visit).then((page) => {

@@ -3,7 +3,7 @@ import { existsSync, rmSync, statSync } from 'node:fs'
 import { readCookieFile } from '../fetch/cookies.js'
 import { LevelFrontier } from '../frontier/level/level-frontier.js'
 import type { CrawlOptions } from '../options/options.js'
-import { settingsFrom } from '../options/settings.js'
+import { checkTogether, settingsFrom } from '../options/settings.js'
 import { inheriting, optionsToStore, refuseInconsistent, selectsOtherUrls } from '../options/stored.js'
 import { revisitOf } from './revisits.js'
 import { Session } from './session.js'
@@ -50,7 +50,7 @@ export async function openStored(given: CrawlOptions): Promise<OpenedCrawl> {
     const courses = frontier.table<Course>('course')
     const stored = await courses.get('')
     const options = stored && asGiven.inherit ? inheriting(stored.options, given) : given
-    const settings = { ...settingsFrom(options), state: asGiven.state }
+    const settings = checkTogether({ ...settingsFrom(options), state: asGiven.state })
     if (stored) refuseInconsistent(stored.options, settings)
     const session = new Session(frontier, settings, new Suspects(settings.state, !stored))
     await session.cookies.open()

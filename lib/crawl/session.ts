@@ -83,7 +83,8 @@ export class Session implements VisitContext {
 
     const reportsChanges = this.isRefreshing || entry.previous !== undefined
     const change = reportsChanges ? changeOf(entry, outcome) : undefined
-    if (links && !entry.quiet && (change || !reportsChanges)) return change ? { change } : {}
+    const hasRecords = links && !entry.quiet && !content.isUnwanted && content.items?.length !== 0
+    if (hasRecords && (change || !reportsChanges)) return change ? { change } : {}
     this.dropped(entry)
     return undefined
   }

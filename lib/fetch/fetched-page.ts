@@ -18,11 +18,13 @@ export function fetchedPage(
   entry: Entry,
   response: HttpResponse,
   redirect: Redirection,
-  shown: Settings['with'],
+  settings: Settings,
+  requestHeaders: Record<string, string>,
 ): Page {
   const { head } = response
   const content = new Content(entry.url, head, response.body)
   content.redirect = redirect.next
+  content.publicRequestHeaders = requestHeaders
   // Field by field, which is several times quicker than copying an object's.
   const page = emptyPage(content)
   page.url = entry.url
@@ -39,7 +41,7 @@ export function fetchedPage(
   // A browser does not read a redirect's body either.
   const failure = redirect.error ?? (redirect.next ? undefined : response.error)
   if (failure) page.error = { code: failure.code as PageError['code'], message: failure.message }
-  if (entry.input) page.input = entry.input
-  for (const name of shown) if (name === 'html' || name === 'headers') reveal(page, name)
+  if (entry.input || settings.seedsOnly) page.input = entry.input
+  for (const name of settings.with) if (name === 'html' || name === 'headers') reveal(page, name)
   return page
 }

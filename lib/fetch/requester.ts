@@ -22,7 +22,8 @@ export interface Answer extends HttpResponse {
 export class Requester {
   readonly userAgent: string
   readonly #client: HttpClient
-  readonly #forAnyone: Record<string, string>
+  /** The headers that hold no secret. */
+  readonly forAnyone: Record<string, string>
   readonly #forNamedSites: Record<string, string>
 
   constructor(
@@ -31,10 +32,10 @@ export class Requester {
   ) {
     this.#client = new HttpClient(settings)
     this.#forNamedSites = { 'user-agent': settings.userAgent, accept: ACCEPT, ...settings.header }
-    this.#forAnyone = Object.fromEntries(
+    this.forAnyone = Object.fromEntries(
       Object.entries(this.#forNamedSites).filter(([name]) => HARMLESS_HEADER.test(name)),
     )
-    this.userAgent = this.#forAnyone['user-agent'] as string
+    this.userAgent = this.forAnyone['user-agent'] as string
   }
 
   /** Whether a request under this trust would be made as a user who is logged in. */
@@ -44,7 +45,7 @@ export class Requester {
   }
 
   async get({ url, trust, plan, onSend, maxBytes = this.settings.maxBytes, headers: extra }: Ask): Promise<Answer> {
-    let headers = trust.getsHeaders ? this.#forNamedSites : this.#forAnyone
+    let headers = trust.getsHeaders ? this.#forNamedSites : this.forAnyone
     if (extra) headers = { ...headers, ...extra }
     if (trust.credentials !== undefined) {
       headers = { authorization: `Basic ${Buffer.from(trust.credentials).toString('base64')}`, ...headers }

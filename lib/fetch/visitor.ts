@@ -1,14 +1,15 @@
 import type { Entry, Sighting } from '../frontier/frontier.js'
-import type { BodyPlan, HttpResponse, ResponseHead } from '../http/types.js'
+import type { FetchFailure, HttpResponse } from '../http/types.js'
 import type { Settings } from '../options/options.js'
-import { isText } from '../page/content.js'
-import type { Page, PageError } from '../page/page.js'
+import { type Content, isHtml } from '../page/content.js'
+import { contentOf, type Page, type PageError } from '../page/page.js'
 import { agentToken } from '../robots/rules.js'
 import type { SitemapEntry } from '../robots/sitemap.js'
 import type { Visit } from '../schedule/host.js'
 import { backOff } from '../schedule/pace.js'
 import type { Scheduler } from '../schedule/scheduler.js'
 import { targetOf } from '../url/parts.js'
+import { type BodyNeeds, BodyPlanner } from './body-plan.js'
 import type { Cookies } from './cookies.js'
 import { fetchedPage, NO_RESPONSE } from './fetched-page.js'
 import { type NamedSites, overHttp, type Trust } from './named-sites.js'
@@ -39,10 +40,13 @@ export class Visitor {
   readonly #token: string
   /** A visit keeps the robots.txt that it asked for, so that a crowded cache cannot make it ask for ever. */
   readonly #asked = new WeakMap<Visit, Origin>()
+  /** Visits whose body is too large to hold, and is being fetched again to be saved, with the error of the first try. */
+  readonly #tooLarge = new WeakMap<Visit, FetchFailure>()
 
   constructor(
     private readonly context: VisitContext,
     private readonly settings: Settings,
+    private readonly needs: BodyNeeds,
   ) {
     this.#scheduler = context.scheduler
     this.#requester = new Requester(settings, context.cookies)
@@ -106,6 +110,7 @@ export class Visitor {
 
   async #fetch(visit: Visit, origin: Origin, trust: Trust): Promise<Page | void> {
     const { entry } = visit
+    const body = new BodyPlanner(entry, this.needs, this.#tooLarge.has(visit))
     const answer = await this.#requester.get({
       url: entry.url,
       trust,
@@ -113,23 +118,30 @@ export class Visitor {
       plan:
         entry.kind === 'sitemap'
           ? await sitemapPlan((found) => this.context.addFromSitemap(entry, found))
-          : (head) => this.#plan(entry, head),
+          : (head) => body.plan(head),
       onSend: () => this.#scheduler.sent(visit),
     })
     if (!this.#heed(visit, answer)) return undefined
     origin.notePage(answer)
     if (answer.error && this.#fallsBack(visit, answer.error)) return undefined
+    if (answer.error?.code === 'TOO_LARGE' && this.needs.spool && (answer.head?.status ?? 0) < 300) {
+      this.#tooLarge.set(visit, answer.error)
+      return this.#scheduler.postpone(visit, 0)
+    }
     if (mayPass(answer) && ++visit.failures <= this.settings.retries) {
       const wait = retryAfter(answer, Date.now()) === undefined ? backOff(visit.failures) : 0
       return this.#scheduler.postpone(visit, wait)
     }
     if (entry.kind === 'sitemap') return this.#endSitemap(visit, movedSitemap(answer))
-    return isRedirect(answer.head) ? this.#redirected(visit, answer, answer.head.location) : this.#page(visit, answer)
-  }
-
-  #plan({ kind }: Entry, { contentType }: ResponseHead): BodyPlan {
-    if (kind === 'external') return { keep: false }
-    return { keep: contentType === undefined || isText(contentType) || this.settings.keepBodies }
+    if (isRedirect(answer.head)) return this.#redirected(visit, answer, answer.head.location)
+    // Saved or not, a page whose links could not be read has failed.
+    const page = this.#page(visit, answer, {
+      error: isHtml(answer.head?.contentType) ? (this.#tooLarge.get(visit) as PageError) : undefined,
+    })
+    const content = contentOf(page) as Content
+    if (!answer.error) content.spooled = body.spool?.path
+    content.wasDiscarded = !answer.body && !body.spool && entry.kind !== 'external'
+    return page
   }
 
   /** Tells the host's pace what the response says of it. False if the crawl has cut the request off. */
@@ -186,7 +198,7 @@ export class Visitor {
 
   #page(visit: Visit, response: HttpResponse, redirect: Redirection = {}): Page {
     this.#scheduler.fetched(visit)
-    return fetchedPage(visit.entry, response, redirect, this.settings.with)
+    return fetchedPage(visit.entry, response, redirect, this.settings, this.#requester.forAnyone)
   }
 
   async #endSitemap(visit: Visit, found: SitemapEntry[]): Promise<void> {

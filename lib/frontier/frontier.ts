@@ -124,6 +124,7 @@ export interface Totals {
 export interface Table<Value> {
   get(key: string): Promise<Value | undefined>
   put(key: string, value: Value): void
+  values(): AsyncIterable<Value>
 }
 
 export interface FrontierListener {

@@ -9,6 +9,7 @@ const USUAL_WINDOW = 1024
 /** Enough for a byte order mark, too little for any declaration. */
 const BOM_WINDOW = 3
 
+const CSS_CHARSET = /^@charset "([^"]*)";/
 const UTF8_LABEL = /^utf-?8$/i
 const XML_TYPE = /[/+]xml\s*(?:;|$)/i
 const HTML_TYPE = /^\s*(?:text\/html\s*)?(?:;|$)/i
@@ -17,13 +18,14 @@ const FIRST_CHARSET_OR_COMMENT =
 
 /**
  * The lower-case WHATWG name of a body's encoding. A byte order mark beats the header, which beats the document's own
- * declaration (`meta` in HTML, the XML declaration in XML); the default is UTF-8. No content type counts as HTML.
+ * declaration (`meta` in HTML, the XML declaration in XML, `@charset` in CSS); the default is UTF-8. No content type counts as HTML.
  */
 export function sniffEncoding(
   body: Buffer,
   headerCharset: string | undefined,
   contentType: string | undefined,
 ): string {
+  if (contentType === 'text/css') headerCharset ??= cssEncoding(body)
   const maxBytes = declarationWindow(body, contentType ?? '')
   if (isPlainlyUtf8(body, headerCharset, maxBytes)) return 'utf-8'
   const { Sniffer, ResultType } = sniffing()
@@ -34,6 +36,12 @@ export function sniffEncoding(
     if (sniffer.resultType <= ResultType.META_TAG) break
   }
   return sniffer.encoding.toLowerCase()
+}
+
+/** What a sheet's `@charset` says. One that can be read as ASCII is not UTF-16, whatever it claims. */
+export function cssEncoding(body: Buffer): string | undefined {
+  const label = CSS_CHARSET.exec(body.toString('latin1', 0, USUAL_WINDOW))?.[1]
+  return label === undefined ? undefined : sniffEncoding(body, label, 'text/css').replace(/^utf-16.*/, 'utf-8')
 }
 
 /** Decodes a whole body, without its byte order mark. */

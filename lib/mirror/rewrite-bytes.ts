@@ -3,7 +3,7 @@
 import { isAscii, isUtf8 } from 'node:buffer'
 import { ResultType, Sniffer } from 'encoding-sniffer/sniffer'
 import { Byte, hasWord } from '../html/bytes.js'
-import { sniffEncoding } from '../html/encoding.js'
+import { cssEncoding, sniffEncoding } from '../html/encoding.js'
 import type { Source } from '../html/source.js'
 import { afterComment, CDATA_OPEN, isCdata } from '../html/text.js'
 
@@ -14,7 +14,6 @@ export interface Edit {
   text: string
 }
 
-const CSS_CHARSET = /^@charset "([^"]*)";/
 const XML_DECLARATION = /^<\?xml\s[^>]*>/
 const XML_STANDALONE = /\sstandalone\s*=\s*["']\w+["']/
 const CHARACTER_REFERENCE = /^&(?:#x[\da-f]+;?|#\d+;?|[a-z\d]*[;=]?)/i
@@ -22,7 +21,7 @@ const DECLARATION_WINDOW = 1024
 const UTF8_BOM = Buffer.from('\ufeff')
 
 export function savedEncoding(body: Buffer, charset: string | undefined, contentType: string): string {
-  return sniffEncoding(body, charset ?? (contentType === 'text/css' ? cssEncoding(body) : undefined), contentType)
+  return sniffEncoding(body, charset, contentType)
 }
 
 /** The edit, if one is needed, that tells a browser the encoding when there is no header to do it. */
@@ -80,12 +79,6 @@ function applyToUtf16(body: Buffer, source: Source, encoding: string, edits: Edi
 
 function takesBom(encoding: string): boolean {
   return encoding.startsWith('utf-16') || encoding === 'iso-2022-jp'
-}
-
-/** What a sheet's `@charset` says. One that can be read as ASCII is not UTF-16, whatever it claims. */
-function cssEncoding(body: Buffer): string | undefined {
-  const label = CSS_CHARSET.exec(body.toString('latin1', 0, DECLARATION_WINDOW))?.[1]
-  return label === undefined ? undefined : sniffEncoding(body, label, 'text/css').replace(/^utf-16.*/, 'utf-8')
 }
 
 /** Turns rising offsets in a decoded text into offsets in its source. Each must lie next to a space or punctuation. */

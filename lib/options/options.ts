@@ -1,6 +1,7 @@
 // Every option, declared once. Flags, help, config keys, types, defaults and validation all come from here.
 import type { Dispatcher } from 'undici'
 import { VERSION } from '../version.js'
+import { matchFields, selectFields, selector } from './fields.js'
 import * as kinds from './values.js'
 
 export interface Option {
@@ -22,7 +23,7 @@ export interface Option {
   resume?: 'fixed' | 'selects' | 'once'
 }
 
-const { code, count, flag, limit, list, oneOf, text, time } = kinds
+const { code, count, flag, limit, list, many, oneOf, pattern, text, time } = kinds
 
 const output = {
   output: {
@@ -33,16 +34,53 @@ const output = {
     help: 'write records to FILE and keep the crawl in FILE.state, so that the same command resumes',
   },
   format: {
-    kind: oneOf('ndjson', 'urls'),
+    kind: oneOf('ndjson', 'csv', 'urls', 'warc'),
     value: 'NAME',
-    help: 'ndjson or urls (default: from the ending of FILE, else ndjson)',
+    help: 'ndjson, csv, urls or warc (default: from the ending of FILE, else ndjson)',
   },
   with: {
-    kind: list(oneOf('links', 'html', 'headers')),
+    kind: list(oneOf('links', 'html', 'headers', 'meta', 'text', 'markdown')),
     default: [],
     value: 'LIST',
     resume: 'fixed',
-    help: 'more fields: links, html, headers',
+    help: 'more fields: links, html, headers, meta, text, markdown',
+  },
+  mirror: {
+    kind: text,
+    value: 'DIR',
+    path: true,
+    resume: 'fixed',
+    help: 'save each successful body under DIR, as served',
+  },
+  convertLinks: { kind: flag, default: false, help: 'make the mirror readable offline (implies --assets)' },
+} as const
+
+const data = {
+  select: {
+    kind: selectFields,
+    default: [],
+    value: 'NAME=CSS[@ATTR]',
+    resume: 'fixed',
+    help: 'a field, by selector; NAME[] takes all matches (repeatable)',
+  },
+  match: {
+    kind: matchFields,
+    default: [],
+    value: 'NAME=RE',
+    resume: 'fixed',
+    help: "a field, by a pattern's first group (repeatable)",
+  },
+  each: {
+    kind: selector,
+    value: 'CSS',
+    resume: 'fixed',
+    help: 'write a record for each such element, with fields read inside it',
+  },
+  grep: {
+    kind: pattern,
+    value: 'RE',
+    resume: 'fixed',
+    help: 'write only pages whose content matches; still follow the others',
   },
 } as const
 
@@ -90,6 +128,13 @@ const following = {
     value: 'NAME',
     resume: 'selects',
     help: "stay within the seed's prefix, host or domain, or go to any",
+  },
+  follow: {
+    kind: many(selector),
+    default: [],
+    value: 'CSS',
+    resume: 'fixed',
+    help: 'follow only links in such elements (repeatable)',
   },
   seedsOnly: { kind: flag, default: false, resume: 'fixed', help: 'follow no links: one record a seed' },
   checkExternal: { kind: flag, default: false, resume: 'selects', help: 'fetch links out of scope, for their status' },
@@ -157,6 +202,7 @@ const inCode = {
 /** The options that have flags, under the headings of the help. */
 export const OPTION_GROUPS: Record<string, Record<string, Option>> = {
   Output: output,
+  Fields: data,
   'Stopping and resuming': resuming,
   Limits: limits,
   'Which links': following,
@@ -164,7 +210,7 @@ export const OPTION_GROUPS: Record<string, Record<string, Option>> = {
   Access: access,
 }
 
-export const OPTIONS = { ...output, ...resuming, ...limits, ...following, ...pace, ...access, ...inCode }
+export const OPTIONS = { ...output, ...data, ...resuming, ...limits, ...following, ...pace, ...access, ...inCode }
 
 type Table = typeof OPTIONS
 type KindOf<Name extends keyof Table> = Table[Name]['kind']['parse']

@@ -28,23 +28,43 @@ const EXCLUSIVE: [keyof Settings, keyof Settings][] = [
   ['seedsOnly', 'sitemaps'],
   ['seedsOnly', 'assets'],
   ['seedsOnly', 'checkExternal'],
+  ['seedsOnly', 'follow'],
   ['fresh', 'retryFailed'],
   ['refresh', 'retryFailed'],
 ]
 
+/** Options that mean nothing without one of some others. */
+const DEPENDENT: [keyof Settings, ...(keyof Settings)[]][] = [
+  ['refresh', 'state', 'output'],
+  ['retryFailed', 'state', 'output'],
+  ['convertLinks', 'mirror'],
+  ['each', 'select', 'match'],
+]
+
 export function settingsFrom(options: CrawlOptions): Settings {
   const settings = { ...DEFAULTS, ...readOptions(options) } as Settings
-  for (const [one, other] of EXCLUSIVE) {
-    if (settings[one] && settings[other]) {
-      throw new CrawlError('BAD_OPTION', `\`${one}\` and \`${other}\` cannot be used together. Leave one out.`)
-    }
-  }
   const { output } = settings
   if (output !== undefined && output !== '-' && !isSpecialFile(output)) settings.state ??= `${output}.state`
-  for (const name of ['refresh', 'retryFailed'] as const) {
-    if (settings[name] && settings.state === undefined) {
-      throw new CrawlError('BAD_OPTION', `\`${name}\` needs a stored crawl. Name it with \`state\` or \`output\`.`)
-    }
+  if (settings.convertLinks && !settings.seedsOnly) settings.assets = true
+  return settings
+}
+
+export function checkTogether(settings: Settings): Settings {
+  const has = (name: keyof Settings): boolean => [settings[name]].flat().some(Boolean)
+  const refuse = (message: string): never => {
+    throw new CrawlError('BAD_OPTION', message)
+  }
+  for (const [one, other] of EXCLUSIVE) {
+    if (has(one) && has(other)) refuse(`\`${one}\` and \`${other}\` cannot be used together. Leave one out.`)
+  }
+  for (const [name, ...others] of DEPENDENT) {
+    if (has(name) && !others.some(has)) refuse(`\`${name}\` needs \`${others.join('` or `')}\` too.`)
+  }
+  const fields = [...settings.select, ...settings.match].map(({ name }) => name)
+  const repeated = fields.find((name, at) => fields.indexOf(name) < at)
+  if (repeated) refuse(`\`select\` and \`match\` name the field "${repeated}" twice. Give each a name of its own.`)
+  if (/(?<!\.warc)\.gz$/i.test(settings.output ?? '') && settings.format !== 'warc') {
+    refuse('`output` ends in .gz, but only WARC is written compressed. Leave the .gz out, or pipe stdout to gzip.')
   }
   return settings
 }

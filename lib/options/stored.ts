@@ -24,9 +24,12 @@ export function inheriting(stored: CrawlOptions, options: CrawlOptions): CrawlOp
 
 function changed(stored: CrawlOptions, settings: Settings, resume: Option['resume']): (keyof Settings)[] {
   const before = settingsFrom(stored)
+  const comparable = (of: Settings, name: keyof Settings): unknown =>
+    declared.get(name)?.path && of[name] ? resolve(of[name] as string) : of[name]
   const names = [...declared.keys()] as (keyof Settings)[]
   return names.filter(
-    (name) => declared.get(name)?.resume === resume && !isDeepStrictEqual(before[name], settings[name]),
+    (name) =>
+      declared.get(name)?.resume === resume && !isDeepStrictEqual(comparable(before, name), comparable(settings, name)),
   )
 }
 

@@ -8,7 +8,7 @@ export interface Kind<Given, Value> {
   repeatable?: boolean
 }
 
-function expected(what: string): never {
+export function expected(what: string): never {
   throw new Error(what)
 }
 
@@ -103,10 +103,14 @@ export const headerValue: Kind<string, string> = {
 
 const CONNECTION_HEADERS = /^(connection|content-length|expect|keep-alive|transfer-encoding|upgrade)$/
 
-type Pairs = string | readonly string[] | Readonly<Record<string, string>>
+export type Pairs<Value = string> = string | readonly string[] | Readonly<Record<string, Value>>
 
 /** Reads an object, or strings of a name and a value with `separator` between. */
-export function pairsOf(given: Pairs, separator: string, form: string): [string, string][] {
+export function pairsOf<Value = string>(
+  given: Pairs<Value>,
+  separator: string,
+  form: string,
+): [string, Value | string][] {
   if (typeof given === 'object' && !Array.isArray(given)) return Object.entries(given)
   return ([given].flat() as string[]).map((item) => {
     const at = String(item).indexOf(separator)

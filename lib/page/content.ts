@@ -1,3 +1,4 @@
+import type { Data } from '../extract/plan.js'
 import { decodeText, sniffEncoding } from '../html/encoding.js'
 import type { ResponseHead, ResponseHeaders } from '../http/types.js'
 import type { PageReading } from './read.js'
@@ -26,6 +27,17 @@ export class Content {
   assets: string[] | undefined
   /** Where a redirect that may be followed leads. */
   redirect: { url: string; cookieAt: number | undefined; again: boolean } | undefined
+  /** Of its links, the only ones to follow. */
+  followed: string[] | undefined
+  /** With `each`: the fields of each of its records. */
+  items: Data[] | undefined
+  /** A filter has ruled that it gets no record. */
+  isUnwanted = false
+  /** The file that holds the body, where memory does not. */
+  spooled: string | undefined
+  /** The body was let go because nothing was known to need it. */
+  wasDiscarded = false
+  publicRequestHeaders: Record<string, string> | undefined
   /** Stands for the content on a refresh, where only a part of it matters. */
   digest: number | undefined
   #encoding: string | undefined
@@ -55,13 +67,17 @@ export class Content {
     return this.body !== undefined && isHtml(this.head?.contentType)
   }
 
+  get isText(): boolean {
+    return isText(this.head?.contentType ?? 'text/plain')
+  }
+
   get encoding(): string {
     this.#encoding ??= sniffEncoding(this.body ?? Buffer.alloc(0), this.head?.charset, this.head?.contentType)
     return this.#encoding
   }
 
   get text(): string | undefined {
-    if (!this.body || !isText(this.head?.contentType ?? 'text/plain')) return undefined
+    if (!this.body || !this.isText) return undefined
     this.#text ??= decodeText(this.body, this.encoding)
     return this.#text
   }

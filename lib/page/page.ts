@@ -1,9 +1,10 @@
 import { CrawlError } from '../errors.js'
+import type { Data, Meta } from '../extract/plan.js'
 import type { FetchErrorCode } from '../http/types.js'
 import { Content } from './content.js'
 
 export type PageErrorCode =
-  Exclude<FetchErrorCode, 'ABORTED'> | 'ROBOTS' | 'REDIRECT_LOOP' | 'BAD_REDIRECT' | 'BAD_URL' | 'CRASH'
+  Exclude<FetchErrorCode, 'ABORTED'> | 'ROBOTS' | 'REDIRECT_LOOP' | 'BAD_REDIRECT' | 'BAD_URL' | 'CRASH' | 'EXTRACT'
 
 export interface PageError {
   code: PageErrorCode
@@ -27,6 +28,12 @@ export interface PageRecord {
   error?: PageError | undefined
   /** A JSON seed's other fields. */
   input?: Record<string, unknown> | undefined
+  data?: Data | undefined
+  meta?: Meta | undefined
+  text?: string | undefined
+  markdown?: string | undefined
+  /** Where its body is saved, relative to the mirror. */
+  file?: string | undefined
   change?: 'added' | 'changed' | 'gone'
 }
 
@@ -63,7 +70,7 @@ function view(name: string, read: (content: Content) => unknown): PropertyDescri
 const views: object = Object.defineProperties(
   {},
   {
-    links: view('links', (content) => content.links ?? []),
+    links: view('links', (content) => (content.links ??= [])),
     html: view('html', (content) => content.text),
     headers: view('headers', (content) => content.publicHeaders),
     body: view('body', (content) => content.body),
@@ -94,6 +101,11 @@ export function pageFrom(record: unknown, stream: string): [Page, Content] {
   const given: unknown = html ?? body
   const content = typeof given === 'string' ? Content.ofText(url, given, fetched) : Content.ofHtmlBytes(url, body)
   return [pageOf(record, content), content]
+}
+
+export function bodyMissing(user: string): CrawlError {
+  const advice = 'Give fetchPages() the option `keepBodies`: it cannot see past a generator to what comes after.'
+  return new CrawlError('BAD_PIPELINE', `${user} needs a body that was not downloaded. ${advice}`)
 }
 
 /** Makes a view part of the record. */

@@ -41,6 +41,7 @@ export class FileOutput implements Output {
       const size = statSync(this.path, { throwIfNoEntry: false })?.size
       if (size !== undefined) this.#fd = openSync(this.path, 'a+')
       this.position = history ? this.#lengthToKeep(history, size) : (size ?? 0)
+      if (this.position > 0) this.format.resume?.(this.#read(0, BUFFER_BYTES))
       if (size === undefined) {
         mkdirSync(dirname(this.path), { recursive: true })
         this.#fd = openSync(this.path, 'a+')
@@ -57,9 +58,8 @@ export class FileOutput implements Output {
   }
 
   write(record: unknown): Promise<void> | undefined {
-    const data = this.format.encode(record)
-    if (this.position === 0) return this.#begin([this.format.header?.(record) ?? '', data])
-    this.#append(data)
+    if (this.position === 0) return this.#begin([this.format.header?.(record) ?? '', this.format.encode(record)])
+    this.#append(this.format.encode(record))
     return undefined
   }
 

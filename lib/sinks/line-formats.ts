@@ -1,3 +1,4 @@
+import type { Transform } from 'node:stream'
 import { lazy } from '../lazy.js'
 import type { Format } from './format.js'
 
@@ -7,10 +8,11 @@ const ndjson = lazy<typeof import('ndjson')>('ndjson')
 const UNSAFE = /[\x7f-\x9f\u2028\u2029]/g
 
 export function ndjsonFormat(): Format {
-  const lines = ndjson().stringify()
+  let lines: Transform | undefined
   return {
     name: 'ndjson',
     encode(record) {
+      lines ??= ndjson().stringify()
       lines.write(record)
       return (lines.read() as string).replace(
         UNSAFE,

@@ -24,7 +24,7 @@ export class StreamOutput implements Output {
   /** Records go to a stream in object mode as they are, and to any other in `format`. */
   constructor(
     private readonly stream: Writable,
-    private readonly format: () => Format,
+    private readonly format: Format,
   ) {
     this.#isStandard = stream === process.stdout || stream === process.stderr
     stream.on('error', (error) => this.onError(this.#explain(error)))
@@ -53,15 +53,13 @@ export class StreamOutput implements Output {
   write(record: unknown): Promise<void> | undefined {
     if (this.stream.writableObjectMode) this.#send(record)
     else {
-      const format = (this.#encoder ??= this.format())
+      const { format } = this
       if (this.position === 0 && format.header && !this.#file()?.size) this.#queue(format.header(record))
       this.#queue(format.encode(record))
     }
     this.position++
     return this.#isFull ? this.#written : undefined
   }
-
-  #encoder: Format | undefined
 
   flush(): void {
     clearImmediate(this.#flushing)

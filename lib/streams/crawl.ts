@@ -11,10 +11,14 @@ import { isSpecialFile } from '../files.js'
 import type { CrawlOptions, Settings } from '../options/options.js'
 import { formatOf } from '../sinks/formats.js'
 import { StreamOutput } from '../sinks/stream-output.js'
+import { needing } from './body-needs.js'
 import { crawlDedupe } from './dedupe.js'
+import { extractData, extractPlanOf } from './extract-data.js'
 import { extractLinks } from './extract-links.js'
 import { fetchPages } from './fetch-pages.js'
-import { fileSink, Sink } from './sink.js'
+import { fileSink } from './files.js'
+import { mirrorStream } from './mirror-pages.js'
+import { Sink } from './sink.js'
 import { sourceStream } from './source.js'
 
 /** How long `stop()` waits for requests in flight. Those that are cut off are made again by the next run. */
@@ -79,8 +83,7 @@ class StreamCrawl implements Crawl {
 
   sink(destination: Writable = this.#defaultDestination()): Writable {
     this.#refuseSecond('sink')
-    const sink =
-      destination instanceof Sink ? destination : new Sink(new StreamOutput(destination, () => formatOf(this.settings)))
+    const sink = destination instanceof Sink ? destination : this.#streamSink(destination)
     const delivery = new Delivery(this.#crawl, sink.output)
     delivery.hasSentAll = () => this.#streams.dedupe?.readableEnded === true
     sink.once('pipe', (from: Stream) => {
@@ -93,7 +96,16 @@ class StreamCrawl implements Crawl {
   }
 
   run(seeds?: Seeds, destination?: Writable): Promise<void> {
-    return pipeline(this.source(seeds), fetchPages(), extractLinks(), this.dedupe(), this.sink(destination))
+    const { mirror } = this.settings
+    return pipeline([
+      this.source(seeds),
+      fetchPages(),
+      extractLinks(),
+      ...(extractPlanOf(this.settings) ? [extractData()] : []),
+      ...(mirror === undefined ? [] : [mirrorStream(mirror, {}, this.#crawl.session)]),
+      this.dedupe(),
+      this.sink(destination),
+    ])
   }
 
   stop(): void {
@@ -139,6 +151,12 @@ class StreamCrawl implements Crawl {
     const { output } = this.settings
     if (output === undefined || output === '-') return process.stdout
     return isSpecialFile(output) ? createWriteStream(output) : fileSink(output, formatOf(this.settings))
+  }
+
+  #streamSink(stream: Writable): Sink {
+    const format = formatOf(this.settings)
+    const sink = new Sink(new StreamOutput(stream, format))
+    return format.needsBodies ? needing({ keepAll: true }, sink) : sink
   }
 
   #after(ms: number, action: () => void): void {

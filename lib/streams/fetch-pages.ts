@@ -2,9 +2,11 @@ import { addAbortSignal, type Duplex } from 'node:stream'
 import { LoneFetcher } from '../crawl/lone-fetcher.js'
 import { type Ticket, ticketOf, withTicket } from '../crawl/ticket.js'
 import { CrawlError } from '../errors.js'
+import type { BodyNeeds } from '../fetch/body-plan.js'
 import { Visitor } from '../fetch/visitor.js'
-import type { CrawlOptions } from '../options/options.js'
+import type { CrawlOptions, Settings } from '../options/options.js'
 import { readOptions, settingsFrom } from '../options/settings.js'
+import { needsAfter } from './body-needs.js'
 import { ConcurrentStream } from './concurrent.js'
 import { holdsAnything, pipedTo, ticketLost } from './watch.js'
 
@@ -20,6 +22,10 @@ export function fetchPages(options: CrawlOptions = {}): Duplex {
   let visitor: Visitor | undefined
   let alone: LoneFetcher | undefined
 
+  function needs({ keepBodies }: Partial<Settings>): BodyNeeds {
+    return { keepAll: keepBodies, ...needsAfter(stream) }
+  }
+
   function join({ session }: Ticket): Visitor {
     const misplaced = CRAWL_WIDE.find((name) => name in overrides)
     if (misplaced)
@@ -27,7 +33,7 @@ export function fetchPages(options: CrawlOptions = {}): Duplex {
     const settings = { ...session.settings, ...overrides }
     concurrency = settings.concurrency
     session.cutOff.signal.addEventListener('abort', () => void visitor?.close())
-    return new Visitor(session, settings)
+    return new Visitor(session, settings, needs(settings))
   }
 
   const stream: ConcurrentStream = new ConcurrentStream({
@@ -37,7 +43,7 @@ export function fetchPages(options: CrawlOptions = {}): Duplex {
       const ticket = ticketOf(item)
       if (!ticket) {
         if (visitor) throw ticketLost('A job reached fetchPages() without its ticket.')
-        const page = await (alone ??= new LoneFetcher(options)).fetch(item)
+        const page = await (alone ??= new LoneFetcher(options, needs(overrides))).fetch(item)
         return page ? [page] : []
       }
       const page = await (visitor ??= join(ticket)).visit(ticket.visit)

@@ -1,8 +1,6 @@
 import { Writable } from 'node:stream'
 import type { Delivery } from '../crawl/delivery.js'
 import { FileOutput } from '../sinks/file-output.js'
-import type { Format } from '../sinks/format.js'
-import { ndjsonFormat, urlsFormat } from '../sinks/line-formats.js'
 import type { Output } from '../sinks/output.js'
 
 const CHECKPOINT_MS = 200
@@ -80,18 +78,4 @@ export class Sink extends Writable {
     await this.#checkpoint
     if (!this.destroyed) await (this.#delivery ?? this.output).finish()
   }
-}
-
-export function fileSink(path: string, format: Format): Writable {
-  return new Sink(new FileOutput(path, format))
-}
-
-/** A file of JSON lines. Under `crawl.sink()` it gets each record exactly once; on its own it appends. */
-export function ndjsonFile(path: string): Writable {
-  return fileSink(path, ndjsonFormat())
-}
-
-/** As `ndjsonFile`, with only each record's URL. */
-export function urlsFile(path: string): Writable {
-  return fileSink(path, urlsFormat())
 }

@@ -23,7 +23,6 @@ export function stage<In = Page>(
   options: StageOptions = {},
 ): Duplex {
   const { concurrency = 1 } = readOptions(options)
-  let latest: { ticket: Ticket; hasRecords: boolean } | undefined
 
   return new ConcurrentStream({
     concurrency: () => concurrency,
@@ -37,17 +36,23 @@ export function stage<In = Page>(
       }
       return results.map((item) => (item === record ? item : inherit(item, record)))
     },
-    leaving(record, results) {
-      const ticket = ticketOf(record)
-      if (ticket && !ticket.isExplored) return results.length === 0 ? ticket.dropUnexplored() : undefined
-      // An earlier stream may have made several records of a page, so it is dropped only once all of them are.
-      if (latest && latest.ticket !== ticket) {
-        if (!latest.hasRecords) latest.ticket.session.dropped(latest.ticket.visit.entry)
-        latest = undefined
-      }
-      if (ticket) latest = { ticket, hasRecords: results.length > 0 || latest?.hasRecords === true }
-    },
+    leaving: noteDrops(),
   })
+}
+
+/** Tells the crawl of pages that leave a stream with no record. */
+export function noteDrops(): (record: unknown, results: unknown[]) => void {
+  let latest: { ticket: Ticket; hasRecords: boolean } | undefined
+  return (record, results) => {
+    const ticket = ticketOf(record)
+    if (ticket && !ticket.isExplored) return results.length === 0 ? ticket.dropUnexplored() : undefined
+    // An earlier stream may have made several records of a page, so it is dropped only once all of them are.
+    if (latest && latest.ticket !== ticket) {
+      if (!latest.hasRecords) latest.ticket.session.dropped(latest.ticket.visit.entry)
+      latest = undefined
+    }
+    if (ticket) latest = { ticket, hasRecords: results.length > 0 || latest?.hasRecords === true }
+  }
 }
 
 /** Gives a result what tied the record that it replaces to the crawl. */

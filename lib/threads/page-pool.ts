@@ -58,7 +58,8 @@ export class PagePool<Task, Reply, Result> {
     this.#pool = new (piscina().Piscina)({
       filename: worker.href,
       workerData,
-      minThreads: threads,
+      minThreads: 1,
+      idleTimeout: 10_000,
       maxThreads: threads,
       // The next batch is there when a thread finishes one, however busy the main thread is.
       concurrentTasksPerWorker: 4,

@@ -14,7 +14,10 @@ const WRONG = [
   [['--with', 'links,body'], /--with must be one of/],
   [['-H', 'Bearer s3cret'], /^collect: --header must be in the form "Name: value"\.\n$/],
   [['--seeds', 'no-such-file'], /--seeds needs a file/],
-  [['--refresh'], /--refresh needs a stored crawl/],
+  [['--refresh'], /--refresh needs --state or --output/],
+  [['--select', 'a=p:nope'], /--select must be a CSS selector/],
+  [['--match', 'a=('], /--match must be a regular expression/],
+  [['--select', 'a=p', '--match', 'a[]=x'], /"a" twice/],
 ]
 
 t.test('a wrong flag or value is named, with exit 2 and no request', async (t) => {
@@ -37,7 +40,7 @@ t.test('seeds come from a file and from arguments, and a bad line is only a warn
   writeFileSync(file, Buffer.from(`\ufeff${site.url('/a')}\r\nnot a seed\r\n`, 'utf16le'))
   const { code, records, stderr } = await runCollect(t, ['--seeds', file, site.url('/b')])
   t.same([code, pathsOf(records)], [0, ['/a', '/b']])
-  t.match(stderr, /line 2 is not a seed.*\nFetched 2 pages.*\nSkipped: scope 1\.\n$/)
+  t.match(stderr, /line 2 is not a seed.*\nFetched 2 pages.*\nBroken links: 1.\nSkipped: scope 1\.\n$/)
 })
 
 t.test('--format urls and --quiet give a plain list, and leave no temporary files', async (t) => {

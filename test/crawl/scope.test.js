@@ -97,11 +97,14 @@ t.test('a page that was only checked is followed when its own seed reaches it, w
 t.test('assets come with their page, from outside its prefix and through style sheets', async (t) => {
   const site = await serve(t, {
     '/docs/': '<link rel=stylesheet href=/s.css><img srcset="/1.png 1x, /2.png 2x"><a href=next>',
-    '/s.css': { headers: { 'content-type': 'text/css' }, body: 'a { background: url(bg.png) }' },
+    '/s.css': {
+      headers: { 'content-type': 'text/css' },
+      body: Buffer.from('@charset "gbk"; a { background: url(\xd6\xd0.png) }', 'latin1'),
+    },
     '/1.png': { headers: { 'content-type': 'image/png', 'content-length': 3 }, body: 'png' },
   })
   const pages = await crawlAll([site.url('/docs/')], { assets: true, scope: 'prefix', depth: 0 })
-  t.same(pathsOf(pages), ['/1.png', '/2.png', '/bg.png', '/docs/', '/s.css'])
+  t.same(pathsOf(pages), ['/%E4%B8%AD.png', '/1.png', '/2.png', '/docs/', '/s.css'])
   t.has(
     pages.find((page) => pathOf(page) === '/1.png'),
     { bytes: 3, contentType: 'image/png' },

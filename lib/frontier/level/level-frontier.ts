@@ -164,9 +164,13 @@ export class LevelFrontier implements Frontier {
 
   table<Value>(name: string): Table<Value> {
     const prefix = tablePrefix(name)
+    const store = this.#store
     return {
-      get: async (key) => this.#store.get(prefix + key),
-      put: (key, value) => this.#store.put(prefix + key, value),
+      get: async (key) => store.get(prefix + key),
+      put: (key, value) => store.put(prefix + key, value),
+      async *values() {
+        for await (const rows of store.scan<Value>(prefix)) yield* rows
+      },
     }
   }
 

@@ -1,0 +1,36 @@
+import type { Writable } from 'node:stream'
+import type { Entry } from '../frontier/frontier.js'
+import type { BodyPlan, ResponseHead } from '../http/types.js'
+import { isText } from '../page/content.js'
+
+/** A file that takes a body on its way to being saved. */
+export interface Spool {
+  path: string
+  stream: Writable
+}
+
+export interface BodyNeeds {
+  /** Hold every body in memory, not only text. */
+  keepAll?: boolean
+  /** Where a successful body goes if it is not held. */
+  spool?: () => Spool
+}
+
+/** Decides what becomes of one response's body. */
+export class BodyPlanner {
+  spool: Spool | undefined
+
+  constructor(
+    private readonly entry: Entry,
+    private readonly needs: BodyNeeds,
+    /** An earlier attempt found it too large to hold. */
+    private readonly isTooLarge: boolean,
+  ) {}
+
+  plan({ status, contentType }: ResponseHead): BodyPlan {
+    if (this.entry.kind === 'external') return { keep: false }
+    const keep = !this.isTooLarge && (contentType === undefined || isText(contentType) || this.needs.keepAll === true)
+    this.spool = keep || status >= 300 ? undefined : this.needs.spool?.()
+    return { keep, copyTo: this.spool?.stream }
+  }
+}

@@ -1,0 +1,36 @@
+// The values of the options that pull fields out of pages.
+import { messageOf } from '../errors.js'
+import { checkSelector, type MatchField, readSelect, type SelectField } from '../extract/plan.js'
+import { expected, type Kind, type Pairs, pairsOf, pattern, text } from './values.js'
+
+function checked<Value>(css: string, check: (css: string) => Value): Value {
+  try {
+    return check(css)
+  } catch (error) {
+    return expected(`a CSS selector (${messageOf(error)})`)
+  }
+}
+
+export const selector: Kind<string, string> = {
+  parse(given) {
+    checked(text.parse(given), checkSelector)
+    return given
+  },
+}
+
+function named(written: string): { name: string; all: boolean } {
+  const all = written.endsWith('[]')
+  return { name: text.parse(all ? written.slice(0, -2) : written), all }
+}
+
+export const selectFields: Kind<Pairs, SelectField[]> = {
+  repeatable: true,
+  parse: (given) =>
+    pairsOf(given, '=', 'NAME=CSS').map(([name, css]) => ({ ...named(name), ...checked(css, readSelect) })),
+}
+
+export const matchFields: Kind<Pairs<string | RegExp>, MatchField[]> = {
+  repeatable: true,
+  parse: (given) =>
+    pairsOf(given, '=', 'NAME=PATTERN').map(([name, source]) => ({ ...named(name), pattern: pattern.parse(source) })),
+}
