@@ -12,6 +12,7 @@ import type { Node, Syntax } from './tree.js'
 
 const beside = (file: string): string => fileURLToPath(new URL(file, import.meta.url))
 const selectors = lazy<typeof import('./selector.js')>(beside('selector.js'))
+const prose = lazy<typeof import('./prose.js')>(beside('prose.js'))
 
 export interface PageFacts {
   url: string
@@ -50,10 +51,12 @@ export function createExtractor(plan: ExtractPlan): (body: Buffer, page: PageFac
     if (plan.grep) result.matchesGrep = (source()?.search(plan.grep) ?? -1) >= 0
     if (tree && syntax !== 'xml') {
       if (plan.meta) result.meta = readMeta(tree)
-      //PROSE
+      const write = plan.text || plan.markdown ? prose().proseOf(tree, budget) : undefined
+      if (plan.text) result.text = write!('text')
+      if (plan.markdown) result.markdown = write!('markdown')
     } else if (contentType === 'text/plain' || contentType === 'text/markdown') {
       if (plan.text) result.text = source()
-      //PLAIN
+      if (plan.markdown) result.markdown = prose().fenced(source()!.trimEnd())
     }
     return result
   }
