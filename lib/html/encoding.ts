@@ -9,7 +9,7 @@ const USUAL_WINDOW = 1024
 /** Enough for a byte order mark, too little for any declaration. */
 const BOM_WINDOW = 3
 
-const CSS_CHARSET = /^@charset "([^"]*)";/
+export const CSS_CHARSET = /^@charset "([^"]*)";/
 const UTF8_LABEL = /^utf-?8$/i
 const XML_TYPE = /[/+]xml\s*(?:;|$)/i
 const HTML_TYPE = /^\s*(?:text\/html\s*)?(?:;|$)/i

@@ -3,7 +3,7 @@
 import { isAscii, isUtf8 } from 'node:buffer'
 import { ResultType, Sniffer } from 'encoding-sniffer/sniffer'
 import { Byte, hasWord } from '../html/bytes.js'
-import { cssEncoding, sniffEncoding } from '../html/encoding.js'
+import { CSS_CHARSET, cssEncoding, sniffEncoding } from '../html/encoding.js'
 import type { Source } from '../html/source.js'
 import { afterComment, CDATA_OPEN, isCdata } from '../html/text.js'
 

@@ -17,6 +17,6 @@ export function serial(step: (this: Transform, record: unknown) => unknown, fini
       if (result instanceof Promise) result.then((passed) => done(null, passed), done)
       else done(null, result)
     },
-    finish,
+    finish && ((done: TransformCallback) => void finish().then(() => done(), done)),
   ) as unknown as Transform
 }
