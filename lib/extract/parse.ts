@@ -20,6 +20,8 @@ const HOLDS_HTML = /^(?:foreignobject|desc|title|m[ions]|mtext|annotation-xml)$/
 const BYTE_ORDER_MARK = Buffer.from('\ufeff')
 /** Bounds the work of mending misnested formatting, as the standard's own counters do. */
 const MAX_MENDED = 8
+/** Each copy of an element reads its tag again. */
+const MAX_RESUMED_TAG_SIZE = 2048
 
 /** Builds the tree that a browser with scripts off would. */
 export function parseTree(body: Buffer, syntax: Syntax, url: string, encoding: string): Tree {
@@ -240,9 +242,13 @@ class TreeBuilder implements ElementListener {
     while (this.#open.depth >= depth) {
       const node = this.#open.pop(this.#at)
       if (!this.#isHtml) continue
-      if (node.has(Formatting) && this.#interrupted.length < MAX_MENDED) this.#interrupted.unshift(node)
+      if (node.has(Formatting) && this.#mayResume(node)) this.#interrupted.unshift(node)
       else if (node.has(Scope) && this.#interrupted.length > 0) this.#interrupted = []
     }
+  }
+
+  #mayResume(node: Node): boolean {
+    return this.#interrupted.length < MAX_MENDED && this.#tree.tagOf(node).end - node.tagAt <= MAX_RESUMED_TAG_SIZE
   }
 
   #resumeFormatting(): void {
