@@ -130,10 +130,7 @@ export class Tree {
   }
 
   resolve(href: string): string | undefined {
-    const url = parseUrl(href, this.base, this.encoding)
-    // Encoding a query for a page that is not in UTF-8 drops what follows it.
-    if (url && href.includes('#') && url.hash === '') url.hash = href.slice(href.indexOf('#')).trimEnd()
-    return url?.href
+    return parseUrl(href, this.base, this.encoding)?.href
   }
 
   /** An element's start tag, valid until the next call. */

@@ -46,5 +46,6 @@ function encodeQuery(href: string, encoding: string): string {
   const query = withoutFragment(href.slice(start, end)).replace(/[\t\n\r]/g, '')
   // Loading this module is what registers them.
   multiByteEncoders()
-  return href.slice(0, start) + whatwg().percentEncodeAfterEncoding(encoding, query, SPECIAL_QUERY_PERCENT_ENCODE_SET)
+  const encoded = whatwg().percentEncodeAfterEncoding(encoding, query, SPECIAL_QUERY_PERCENT_ENCODE_SET)
+  return href.slice(0, start) + encoded + href.slice(withoutFragment(href).length)
 }
