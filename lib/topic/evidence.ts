@@ -13,6 +13,8 @@ const TITLE_STRENGTH = 0.6
 /** How far from an anchor, in characters, a term still says something about it. */
 const REACH = 160
 const NEARBY_STRENGTH = 0.5
+/** A term in the text of another link is mostly about that link. */
+const NEIGHBOUR_STRENGTH = 0.2
 
 /** Each term counts for the same, and repeating one cannot make up for the lack of another. */
 function combine(strengths: Float64Array): number {
@@ -63,6 +65,8 @@ export class AnchorScorer {
   readonly #hits: Hits
   readonly #terms: Terms
   readonly #strengths: Float64Array
+  /** For each hit, the most that it can say about an anchor that it is not in. */
+  readonly #spill: number[]
   #firstInReach = 0
 
   constructor(outline: Outline, hits: Hits, terms: Terms) {
@@ -70,6 +74,11 @@ export class AnchorScorer {
     this.#hits = hits
     this.#terms = terms
     this.#strengths = new Float64Array(terms.count)
+    let run = 0
+    this.#spill = hits.offsets.map((offset) => {
+      while (outline.starts[run + 1]! <= offset) run++
+      return outline.roles[run]! & Link ? NEIGHBOUR_STRENGTH : NEARBY_STRENGTH
+    })
   }
 
   next({ firstRun, endRun, label }: Anchor): number {
@@ -80,7 +89,7 @@ export class AnchorScorer {
     while (this.#firstInReach < offsets.length && offsets[this.#firstInReach]! <= start - REACH) this.#firstInReach++
     for (let hit = this.#firstInReach; hit < offsets.length && offsets[hit]! < end + REACH; hit++) {
       const distance = Math.max(start - offsets[hit]!, offsets[hit]! + 1 - end)
-      const strength = distance <= 0 ? 1 : NEARBY_STRENGTH * (1 - distance / REACH)
+      const strength = distance <= 0 ? 1 : this.#spill[hit]! * (1 - distance / REACH)
       strengths[terms[hit]!] = Math.max(strengths[terms[hit]!]!, strength)
     }
     if (label) for (const term of this.#terms.find(label).terms) strengths[term] = 1

@@ -1,8 +1,8 @@
 /** What a queued URL remembers of the way to it. */
 export interface Trail {
-  /** How relevant the pages on the way were, the latest counting most. */
+  /** How relevant the pages on the way were, the latest and the closest in the site counting most. */
   scent: number
-  /** How many off-topic pages in a row led to it. */
+  /** How many steps it lies from a seed or the last page on the topic. A step from a crowded page counts for more. */
   strayed: number
 }
 
@@ -22,10 +22,87 @@ export interface FocusPage {
   trail: Trail | undefined
 }
 
-/** The function returned judges each of the page's links, given 0 for one without evidence. */
-export function focusFrom(page: FocusPage): (url: string, linkScore: number) => Lead {
-  const scent = 0.6 * page.score + 0.4 * (page.trail?.scent ?? 0)
-  const strayed = page.score >= 0.2 ? 0 : (page.trail?.strayed ?? 0) + 1
-  const trail = { scent, strayed }
-  return (_url, linkScore) => ({ priority: scent + linkScore, trail, givenUp: strayed > 4 && linkScore < 0.2 })
+/** How much of a page's scent comes from the way to it, and not from its own score. */
+const INHERITED = 0.45
+/** What is left of a scent on a link to another name in the same folder, for each folder climbed, and at the least. */
+const OTHER_NAME = 0.7
+const OTHER_FOLDER = 0.3
+const UNRELATED = 0.05
+
+const ON_TOPIC = 0.25
+/** Enough to pass through three off-topic pages. */
+const MAX_STEPS = 4.5
+/** Steps that a link with full evidence is let off, and that an explorer is. */
+const EVIDENCE_STEPS = 8
+const EXPLORER_STEPS = 2
+/** A page's links cost one step up to this many, and one more with each doubling: an index leads everywhere. */
+const UNCROWDED_LINKS = 64
+const MAX_CROWD_STEPS = 3
+/** Of two equal ways, the shorter wins. */
+const STEP_PENALTY = 0.001
+
+const EXPLORER_SHARE = 1 / 32
+const EXPLORER_BONUS = 0.1
+
+const SLASH = 0x2f
+const FIRST_WORD = /^(?:%..|[a-z])*/i
+
+/**
+ * The function returned judges a page's links, and is to be called once for each, in the page's order. `linkScore` is
+ * 0 for a link without evidence.
+ */
+export function focusFrom({ url: pageUrl, score, trail }: FocusPage): (url: string, linkScore: number) => Lead {
+  const pageScent = trail ? INHERITED * trail.scent + (1 - INHERITED) * score : score
+  const steps = trail && score < ON_TOPIC ? trail.strayed + 1 : 1
+  const kinship = kinshipWith(pageUrl)
+  let count = 0
+
+  return (url, linkScore) => {
+    const scent = pageScent * kinship(url)
+    const crowd = ++count > UNCROWDED_LINKS ? Math.min(Math.log2(count / UNCROWDED_LINKS), MAX_CROWD_STEPS) : 0
+    const strayed = steps + crowd * (1 - linkScore)
+    const explores = isExplorer(url)
+    // One word of several is a hint, which the scent outweighs. All of them together outweigh the scent.
+    const evidence = 0.2 * linkScore + 0.8 * (linkScore * linkScore) * (linkScore * linkScore)
+    return {
+      priority: scent + evidence + (explores ? EXPLORER_BONUS : 0) - STEP_PENALTY * strayed,
+      trail: { scent: rounded(scent), strayed: rounded(strayed) },
+      givenUp: strayed > MAX_STEPS + EVIDENCE_STEPS * linkScore + (explores ? EXPLORER_STEPS : 0),
+    }
+  }
+}
+
+/** Sites keep a subject in one folder, or under names that begin alike, such as `/install-linux` and `/install-mac`. */
+function kinshipWith(pageUrl: string): (url: string) => number {
+  const address = pageUrl.split('?', 1)[0]!
+  const rootEnd = address.indexOf('/', 'https://'.length) + 1
+  const folderEnd = address.lastIndexOf('/') + 1
+  const wordEnd = folderEnd + FIRST_WORD.exec(address.slice(folderEnd))![0].length
+  // By the length of the start that a link shares with the page.
+  const kinships = new Float64Array(wordEnd + 1).fill(UNRELATED)
+  kinships[wordEnd] = 1
+  for (let at = wordEnd - 1, left = OTHER_NAME; at >= rootEnd; at--) {
+    if (address.charCodeAt(at) === SLASH) left *= OTHER_FOLDER
+    kinships[at] = UNRELATED + (1 - UNRELATED) * left
+  }
+
+  return (url) => {
+    let shared = 0
+    while (shared < wordEnd && url.charCodeAt(shared) === address.charCodeAt(shared)) shared++
+    return kinships[shared]!
+  }
+}
+
+/** A fixed sample of all URLs, by their FNV-1a hash. It leaves the origin out, so that mirrors are crawled alike. */
+function isExplorer(url: string): boolean {
+  let hash = 0x811c9dc5 | 0
+  for (let at = url.indexOf('/', 'https://'.length); at < url.length; at++) {
+    hash = Math.imul(hash ^ url.charCodeAt(at), 0x01000193)
+  }
+  return Math.imul(hash ^ (hash >>> 15), 0x9e3779b1) >>> 0 < EXPLORER_SHARE * 2 ** 32
+}
+
+/** A trail is stored as JSON with every queued URL. */
+function rounded(value: number): number {
+  return Math.round(value * 1000) / 1000
 }

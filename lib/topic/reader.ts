@@ -17,7 +17,7 @@ export interface TopicReading {
   linkScores: Float32Array
 }
 
-const URL_WEIGHT = 0.8
+const URL_WEIGHT = 0.9
 const URL_CACHE_BYTES = 4 * 1024 * 1024
 const MAX_URL_READ = 2048
 
