@@ -20,6 +20,11 @@ export class BoundedCache<Value> {
     return value
   }
 
+  delete(key: string): void {
+    this.#young.delete(key)
+    this.#old.delete(key)
+  }
+
   set(key: string, value: Value): void {
     const weight = this.weigh(key, value)
     this.#weight += weight

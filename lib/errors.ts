@@ -9,6 +9,8 @@ export type ErrorCode =
   | 'STATE_TOO_NEW'
   | 'DISK_FULL'
   | 'WRITE_FAILED'
+  | 'REDIS_FAILED'
+  | 'NOT_INSTALLED'
   | 'BAD_PIPELINE'
   | 'TICKET_LOST'
 

@@ -18,7 +18,7 @@ export interface CrawlFlags extends CrawlOptions {
 export async function crawlCommand(urls: unknown[], flags: CrawlFlags, showUsage: () => never): Promise<number> {
   const { seeds: seedFile, quiet = false, failOnBroken, log, metrics, ...options } = flags
   const seeds = seedsFrom(urls, seedFile)
-  if (!seeds && options.state === undefined && options.output === undefined) showUsage()
+  if (!seeds && (options.state ?? options.output ?? options.redis) === undefined) showUsage()
   const reporter = new Reporter(quiet, log)
   let badLines = 0
   const onWarning = (message: string): void => {
@@ -33,6 +33,9 @@ export async function crawlCommand(urls: unknown[], flags: CrawlFlags, showUsage
   const signal = stopOnSignals(crawl, (message) => reporter.warn(message), resumeAdvice(crawl))
   try {
     reporter.follow(crawl)
+    const { fetched, queued } = crawl.stats()
+    if (options.redis && inherit && fetched + queued === 0)
+      reporter.note(`The crawl ${options.name} is empty so far. Waiting for seeds.`)
     await crawl.run(seeds)
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'EPIPE') return EXIT.done
@@ -56,7 +59,8 @@ export async function crawlCommand(urls: unknown[], flags: CrawlFlags, showUsage
     return EXIT[stoppedBy]
   }
   if (stats.end === 'stopped') reporter.note(`Reached --max-time. ${resumeAdvice(crawl)}`)
-  else if (stats.queued > 0) reporter.note(`Reached --max-pages.${crawl.settings.state ? ' Raise it to go on.' : ''}`)
+  else if (stats.queued > 0)
+    reporter.note(`Reached --max-pages.${(crawl.settings.state ?? options.redis) ? ' Raise it to go on.' : ''}`)
   return exitCodeOf(stats, failOnBroken === true, reporter)
 }
 
@@ -73,6 +77,7 @@ function exitCodeOf({ run, broken }: CrawlStats, failOnBroken: boolean, reporter
 }
 
 function resumeAdvice({ settings }: Crawl): string {
+  if (settings.redis) return 'The crawl is kept in Redis. Run the same command again to rejoin it.'
   return settings.state === undefined
     ? 'The crawl was not kept. With -o FILE, the same command would have resumed it.'
     : `The crawl is kept in ${settings.state}. Run the same command again to resume${settings.fresh ? ', without --fresh' : ''}.`

@@ -62,7 +62,9 @@ export async function main(args: string[]): Promise<number> {
   program
     .command('status')
     .description('show how a stored crawl stands, running or not')
-    .argument('<DIR>', 'its state folder, or its output file')
+    .argument('[DIR]', 'its state folder, or its output file')
+    .option('--redis <URL>', 'for a shared crawl')
+    .option('--name <NAME>', "the shared crawl's name")
     .option('--json', 'print it as JSON')
     .action(statusCommand)
   program

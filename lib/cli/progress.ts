@@ -17,5 +17,12 @@ export function summary(stats: CrawlStats, elapsedMs: number): string[] {
   if (failed > 0) lines.push(`Failed: ${breakdown(errors)}.`)
   if (Object.keys(skipped).length > 0) lines.push(`Skipped: ${breakdown(skipped)}.`)
   if (queued > 0) lines.push(`Still queued: ${number(queued)}.`)
-  return lines
+  return [...lines, ...shapeLines(stats)]
+}
+
+export function shapeLines({ shapes }: Pick<CrawlStats, 'shapes'>): string[] {
+  return shapes.map(
+    ({ shape, share, exclude }) =>
+      `${Math.round(100 * share)}% of the URLs are like ${shape}. To stop them: --exclude '${exclude}'`,
+  )
 }

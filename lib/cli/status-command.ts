@@ -1,17 +1,33 @@
 import { type CrawlStatus, crawlStatus } from '../index.js'
-import { breakdown, bytes, duration, number, printable } from './text.js'
+import { UsageError } from './exit.js'
+import { shapeLines } from './progress.js'
+import { breakdown, bytes, duration, number, plural, printable } from './text.js'
 
 const ENDS = { finished: 'finished', limit: 'stopped at its page limit', stopped: 'stopped' }
 
-export function statusCommand(path: string, { json }: { json?: boolean }): void {
-  const status = crawlStatus(path)
+export async function statusCommand(
+  path: string | undefined,
+  { json, ...shared }: { json?: boolean; redis?: string },
+): Promise<void> {
+  if (path === undefined && shared.redis === undefined)
+    throw new UsageError('status needs a state folder, or --redis and --name.')
+  const status = await crawlStatus(path ?? shared)
   process.stdout.write(json ? `${JSON.stringify(status)}\n` : describe(status))
 }
 
 function describe(status: CrawlStatus): string {
-  const { running, end, pid, rate, failed, errors, skipped, largestHosts, sleeping } = status
+  const { running, end, pid, workers, rate, failed, errors, skipped, largestHosts, sleeping } = status
   const rows: [string, string[]][] = [
-    ['State', [running ? `running (process ${pid}), ${rate.toFixed(1)} pages/s` : end ? ENDS[end] : 'interrupted']],
+    [
+      'State',
+      [
+        running
+          ? `running (${workers === undefined ? `process ${pid}` : plural(workers, 'worker')}), ${rate.toFixed(1)} pages/s`
+          : end
+            ? ENDS[end]
+            : 'interrupted',
+      ],
+    ],
     ['As of', status.updatedAt ? [status.updatedAt] : []],
     ['Fetched', [`${number(status.fetched)} (${bytes(status.bytes)})`]],
     ['Queued', [number(status.queued)]],
@@ -21,6 +37,7 @@ function describe(status: CrawlStatus): string {
       'Largest',
       largestHosts.map(({ host, pages, queued }) => `${host}: ${number(pages)} fetched, ${number(queued)} queued`),
     ],
+    ['Shapes', shapeLines(status)],
     ['Sleeping', sleeping.map(({ host, until }) => `${host}: ${duration(Date.parse(until) - Date.now())} more`)],
   ]
   return rows

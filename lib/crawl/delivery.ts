@@ -4,6 +4,7 @@ import { contentOf } from '../page/page.js'
 import type { Output, OutputMark } from '../sinks/output.js'
 import { type OpenedCrawl, OUTPUT_TABLE } from './open.js'
 import type { Session } from './session.js'
+import { outputKey } from './shared.js'
 import { ticketOf } from './ticket.js'
 
 /** Marks pages delivered: first the output is made safe, then one commit stores its mark with the pages it holds. */
@@ -11,6 +12,7 @@ export class Delivery {
   /** Whether every explored page has been handed on, so that any which never came were dropped on purpose. */
   hasSentAll: () => boolean = () => false
   readonly #session: Session
+  readonly #key: string
   readonly #marks: Table<OutputMark | undefined>
 
   constructor(
@@ -18,16 +20,17 @@ export class Delivery {
     private readonly output: Output,
   ) {
     this.#session = crawl.session
+    this.#key = outputKey(crawl.session.settings, output.path)
     this.#marks = crawl.session.frontier.table(OUTPUT_TABLE)
   }
 
   async open(): Promise<void> {
     const save = (mark: OutputMark | undefined): Promise<void> => {
-      this.#marks.put('', mark)
+      this.#marks.put(this.#key, mark)
       return this.#session.frontier.commit()
     }
     const { beginsRound, isFresh } = this.crawl
-    await this.output.open({ mark: await this.#marks.get(''), isFresh, beginsRound, save })
+    await this.output.open({ mark: await this.#marks.get(this.#key), isFresh, beginsRound, save })
     this.#session.ledger.position = this.output.position
   }
 
@@ -56,7 +59,7 @@ export class Delivery {
     if (!checkpoint) return this.output.flush()
     const mark = await this.output.secure(checkpoint.position)
     this.#session.frontier.deliver(checkpoint.pages)
-    this.#marks.put('', mark)
+    this.#marks.put(this.#key, mark)
     await this.#session.frontier.commit()
   }
 
@@ -69,7 +72,7 @@ export class Delivery {
     }
     const mark = await this.output.finish()
     const conclude = (): void => {
-      this.#marks.put('', mark)
+      this.#marks.put(this.#key, mark)
       if (end !== 'stopped') this.crawl.finish()
     }
     ledger.closeLatest(this.output.position)

@@ -3,11 +3,15 @@ import { BoundedCache } from '../bounded-cache.js'
 import type { Entry, Frontier, Sighting, SkipReason } from '../frontier/frontier.js'
 import type { Settings } from '../options/options.js'
 import type { Content } from '../page/content.js'
+import type { Page } from '../page/page.js'
 import { forbidsFollowing } from '../robots/robots-tag.js'
 import type { SitemapEntry } from '../robots/sitemap.js'
+import { type Guide, guideFrom, rankAtDepth } from '../steer/guide.js'
+import type { UrlShapes } from '../traps/shapes.js'
 import { MAX_URL_LENGTH } from '../url/limits.js'
 import { originOf, withoutQuery } from '../url/parts.js'
 import { resolveUrl } from '../url/resolve.js'
+import { paramStripper } from '../url/strip-params.js'
 import type { LinkPolicy } from './link-policy.js'
 
 const SEEN_CACHE_BYTES = 2 ** 25
@@ -16,101 +20,153 @@ const MAX_SITEMAP_NESTING = 10
 /** How the frontier was last told of a URL. */
 interface Told {
   depth: number
+  /** Its best rank so far, where links are scored. */
+  rank: number
   /** Set if it was refused or is only checked. Another page, under another scope, may do better by it. */
-  refusedUnder?: string
+  refusedUnder: string | undefined
+}
+
+/** What bears on all the links in one list. */
+interface Listing {
+  from: Entry
+  areAssets?: boolean
+  veto?: SkipReason | undefined
+  guide?: Guide | undefined
+  fingerprint?: number | undefined
+}
+
+export interface ExplorerContext {
+  frontier: Frontier
+  policy: LinkPolicy
+  settings: Settings
+  robotsName: string
+  shapes: UrlShapes
 }
 
 /** Turns what a page names into sightings for the frontier. Most links are old news, and stop at a cache here. */
 export class Explorer {
-  readonly #told = new BoundedCache<Told>(SEEN_CACHE_BYTES, (url) => 100 + url.length)
+  #told = emptyCache()
+  #restarts = 0
+  readonly #strip: ((url: string) => string) | undefined
 
-  constructor(
-    private readonly frontier: Frontier,
-    private readonly policy: LinkPolicy,
-    private readonly settings: Settings,
-    private readonly robotsName: string,
-  ) {}
+  constructor(private readonly context: ExplorerContext) {
+    const { stripParams } = context.settings
+    this.#strip = stripParams.length > 0 ? paramStripper(stripParams) : undefined
+  }
 
-  explore(page: Entry, content: Content, links: readonly string[]): void {
-    if (this.settings.seedsOnly) return
-    if (content.redirect) return this.frontier.add([this.#redirect(page, content.redirect)])
-    if (page.kind === 'external') return
+  explore(from: Entry, page: Page, content: Content, links: readonly string[]): void {
+    const { frontier, settings } = this.context
+    if (settings.seedsOnly) return
+    if (content.redirect) return frontier.add([this.#redirect(from, content.redirect)])
+    if (from.kind === 'external') return
     const sightings: Sighting[] = []
-    if (page.depth === 0 && this.settings.sitemaps) sightings.push(this.#sitemapsOf(page))
-    const veto = this.#veto(page, content)
-    if (page.kind !== 'asset') this.#sight(sightings, page, links, false, veto, content)
-    if (content.assets?.length && veto !== 'trap') this.#sight(sightings, page, content.assets, true)
-    if (sightings.length > 0) this.frontier.add(sightings)
+    if (from.depth === 0 && settings.sitemaps) sightings.push(this.#sitemapsOf(from))
+    const veto = this.#veto(from, content)
+    if (from.kind !== 'asset') {
+      const guide = guideFrom(from, page, settings)
+      this.#sight(sightings, links, { from, veto, guide, fingerprint: content.document?.fingerprint })
+    }
+    if (content.assets?.length && veto !== 'trap') this.#sight(sightings, content.assets, { from, areAssets: true })
+    if (sightings.length > 0) frontier.add(sightings)
   }
 
   async addFromSitemap(sitemap: Entry, entries: SitemapEntry[]): Promise<void> {
+    const { frontier, policy, settings } = this.context
     const urls = (kind: SitemapEntry['kind']): string[] =>
       entries.flatMap((entry) => (entry.kind === kind && resolveUrl(entry.href, sitemap.url)) || [])
     const sightings: Sighting[] = []
-    this.#sight(sightings, sitemap, urls('page'), false)
+    this.#sight(sightings, urls('page'), { from: sitemap, guide: guideFrom(sitemap, undefined, settings) })
     const via = [...(sitemap.via ?? []), sitemap.url]
-    const { key } = this.policy.scopeOf(sitemap)
+    const { key } = policy.scopeOf(sitemap)
     for (const url of via.length > MAX_SITEMAP_NESTING ? [] : urls('sitemap')) {
-      if (url.length <= MAX_URL_LENGTH)
-        sightings.push({ entry: { ...sitemap, url, id: `sitemap ${key} ${url}`, kind: 'sitemap', via } })
+      if (url.length > MAX_URL_LENGTH) continue
+      sightings.push({ entry: { ...sitemap, url, id: `sitemap ${key} ${url}`, kind: 'sitemap', via } })
     }
-    this.frontier.add(sightings)
-    await this.frontier.congestion()
+    frontier.add(sightings)
+    await frontier.congestion()
   }
 
   /** Why none of a page's links should be followed. */
-  #veto(page: Entry, { document, head }: Content): SkipReason | undefined {
+  #veto(page: Entry, { document, head, isDuplicate }: Content): SkipReason | undefined {
     if (page.parentPrint !== undefined && page.parentPrint === document?.fingerprint) return 'trap'
-    if (this.settings.ignoreRobots) return undefined
+    if (isDuplicate) return 'similar'
+    if (this.context.settings.ignoreRobots) return undefined
     const tag = head?.headers['x-robots-tag']
-    return document?.nofollow || (tag && forbidsFollowing(tag, this.robotsName)) ? 'nofollow' : undefined
+    return document?.nofollow || (tag && forbidsFollowing(tag, this.context.robotsName)) ? 'nofollow' : undefined
   }
 
-  #sight(
-    sightings: Sighting[],
-    page: Entry,
-    urls: readonly string[],
-    areAssets: boolean,
-    veto?: SkipReason,
-    content?: Content,
-  ): void {
-    const depth = page.depth + 1
-    const scope = this.policy.scopeOf(page)
-    const admitted: Told = { depth }
-    const refused: Told = { depth, refusedUnder: veto ?? (areAssets ? `assets ${scope.key}` : scope.key) }
-    for (const url of urls) {
+  #sight(sightings: Sighting[], urls: readonly string[], listing: Listing): void {
+    const { from, areAssets = false, guide, fingerprint } = listing
+    const { frontier, policy, settings, shapes } = this.context
+    // It may have lost what it was told.
+    if (frontier.restarts !== this.#restarts) [this.#told, this.#restarts] = [emptyCache(), frontier.restarts]
+    const depth = from.depth + 1
+    const scope = policy.scopeOf(from)
+    const under = areAssets ? `assets ${scope.key}` : scope.key
+    // A page's assets go with it, whatever the order.
+    const usualRank = areAssets ? from.rank : rankAtDepth(depth, settings)
+    for (const written of urls) {
+      const url = this.#strip ? this.#strip(written) : written
+      const placing = guide?.(written)
+      const veto = listing.veto ?? placing?.skipped
+      const score = placing?.scored ? placing.rank : 0
       const told = this.#told.get(url)
-      if (
-        told &&
-        told.depth <= depth &&
-        (told.refusedUnder === undefined || told.refusedUnder === refused.refusedUnder)
-      )
-        continue
-      const entry: Entry = { url, rank: depth, depth, parent: page.url, seed: page.seed }
-      if (page.root) entry.root = page.root
-      const kind = this.policy.kindOf(url, scope, areAssets)
+      if (told && !isNews(told, depth, score, veto, under)) continue
+
+      const entry: Entry = { url, rank: placing?.rank ?? usualRank, depth, parent: from.url, seed: from.seed }
+      if (placing) Object.assign(entry, { scored: placing.scored, trail: placing.trail })
+      if (from.root) entry.root = from.root
+      const kind = policy.kindOf(url, scope, areAssets)
       if (kind) entry.kind = kind
-      const skipped = veto ?? this.policy.refusal(entry)
-      if (content?.document && liesBelow(url, page.url)) entry.parentPrint = content.document.fingerprint
-      this.#told.set(url, skipped || kind === 'external' ? refused : admitted)
+      if (fingerprint !== undefined && liesBelow(url, from.url)) entry.parentPrint = fingerprint
+      const skipped = veto ?? policy.refusal(entry)
+      if (!told && !skipped) shapes.note(url)
+      const refusedUnder = skipped || kind === 'external' ? (veto ?? under) : undefined
+      const wasAdmitted = told && told.refusedUnder === undefined
+      const rank = wasAdmitted ? Math.min(score, told.rank) : score
+      this.#told.set(url, { depth: wasAdmitted ? Math.min(depth, told.depth) : depth, rank, refusedUnder })
       sightings.push(sighting(entry, skipped))
     }
   }
 
   /** A redirect is a link at the same depth. A seed's own redirects move its scope. */
   #redirect(page: Entry, { url, cookieAt, again }: NonNullable<Content['redirect']>): Sighting {
-    const { rank, depth, seed, parentPrint } = page
+    const { policy } = this.context
+    const { rank, scored, trail, depth, seed, parentPrint } = page
     const root = depth === 0 ? url : page.root
-    const kind = this.policy.kindOf(url, this.policy.scopeOf({ root, seed }), page.kind === 'asset')
+    const kind = policy.kindOf(url, policy.scopeOf({ root, seed }), page.kind === 'asset')
     const via = [...(page.via ?? []), page.url]
-    const entry: Entry = { url, rank, depth, parent: page.url, seed, root, kind, via, cookieAt, parentPrint }
-    return { ...sighting(entry, this.policy.refusal(entry)), again }
+    const entry: Entry = {
+      url,
+      rank,
+      scored,
+      trail,
+      depth,
+      parent: page.url,
+      seed,
+      root,
+      kind,
+      via,
+      cookieAt,
+      parentPrint,
+    }
+    return Object.assign(sighting(entry, policy.refusal(entry)), { again })
   }
 
   #sitemapsOf({ url, rank, seed, root }: Entry): Sighting {
-    const id = `sitemaps ${this.policy.scopeOf({ root, seed }).key} ${originOf(url)}`
+    const id = `sitemaps ${this.context.policy.scopeOf({ root, seed }).key} ${originOf(url)}`
     return { entry: { url: `${originOf(url)}/robots.txt`, id, kind: 'sitemaps', rank, depth: 0, seed, root } }
   }
+}
+
+function emptyCache(): BoundedCache<Told> {
+  return new BoundedCache(SEEN_CACHE_BYTES, (url) => 140 + url.length)
+}
+
+/** Whether a sighting could change what the frontier holds. A vetoed one never betters what it knows. */
+function isNews(told: Told, depth: number, rank: number, veto: SkipReason | undefined, under: string): boolean {
+  if (veto) return false
+  return depth < told.depth || (told.refusedUnder === undefined ? rank < told.rank : told.refusedUnder !== under)
 }
 
 function sighting(entry: Entry, skipped: SkipReason | undefined): Sighting {

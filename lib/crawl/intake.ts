@@ -2,6 +2,7 @@ import { setImmediate, setTimeout } from 'node:timers/promises'
 import type { Entry, Sighting } from '../frontier/frontier.js'
 import { seedItems } from '../seeds/lines.js'
 import { type Seed, SeedParser } from '../seeds/parse.js'
+import { seedRank } from '../steer/guide.js'
 import { MAX_URL_LENGTH } from '../url/limits.js'
 import type { Session } from './session.js'
 
@@ -11,14 +12,14 @@ export type Seeds = string | Iterable<unknown> | AsyncIterable<unknown>
 const MAX_SEEDS_AHEAD = 2_000_000
 const SLICE = 2000
 
-export function seedEntry({ url, httpFallback, input }: Seed, keepsInput: boolean): Entry {
-  return { url, rank: 0, depth: 0, seed: url, httpFallback, input: keepsInput ? input : undefined }
+export function seedEntry({ url, httpFallback, input }: Seed, keepsInput: boolean, rank = 0): Entry {
+  return { url, rank, depth: 0, seed: url, httpFallback, input: keepsInput ? input : undefined }
 }
 
 /** Stores the seeds as they arrive. */
 export async function takeSeeds(seeds: Seeds, session: Session, signal: AbortSignal): Promise<void> {
   const { frontier, sites, run, settings } = session
-  const parser = new SeedParser()
+  const parser = new SeedParser(settings.render)
   let lines = 0
   const isFarAhead = (): boolean => Math.min(frontier.totals.queued, run.seeds - run.seedsFetched) > MAX_SEEDS_AHEAD
 
@@ -34,7 +35,7 @@ export async function takeSeeds(seeds: Seeds, session: Session, signal: AbortSig
           session.warn(`line ${lines} is not a seed: the URL is over ${MAX_URL_LENGTH} characters long`)
         } else {
           await sites.add(parsed.seed)
-          sightings.push({ entry: seedEntry(parsed.seed, settings.seedsOnly) })
+          sightings.push({ entry: seedEntry(parsed.seed, settings.seedsOnly, seedRank(settings)) })
         }
       }
       if (signal.aborted) break

@@ -16,7 +16,7 @@ interface Request {
 
 /** Fetches single URLs with a crawl's manners, by way of a temporary crawl in which every request is a new seed. */
 export class LoneFetcher {
-  readonly #parser = new SeedParser()
+  readonly #parser: SeedParser
   readonly #requests = new Map<string | undefined, Request>()
   readonly #opened: Promise<{ session: Session; visitor: Visitor }>
   #asked = 0
@@ -25,6 +25,7 @@ export class LoneFetcher {
     options: CrawlOptions,
     private readonly needs: BodyNeeds,
   ) {
+    this.#parser = new SeedParser(options.render === true || needs.renderedUntil !== undefined)
     this.#opened = this.#open({
       ...options,
       state: undefined,

@@ -1,19 +1,32 @@
 // Opening a stored crawl, and bringing it into line with the options of this run.
 import { existsSync, rmSync, statSync } from 'node:fs'
 import { readCookieFile } from '../fetch/cookies.js'
+import type { Ended, Frontier } from '../frontier/frontier.js'
 import { LevelFrontier } from '../frontier/level/level-frontier.js'
-import type { CrawlOptions } from '../options/options.js'
+import type { CrawlOptions, Settings } from '../options/options.js'
 import { checkTogether, settingsFrom } from '../options/settings.js'
-import { inheriting, optionsToStore, refuseInconsistent, selectsOtherUrls } from '../options/stored.js'
+import {
+  inheriting,
+  optionsToStore,
+  refuseDisagreement,
+  refuseInconsistent,
+  selectsOtherUrls,
+} from '../options/stored.js'
+import { UrlShapes } from '../traps/shapes.js'
 import { revisitOf } from './revisits.js'
 import { Session } from './session.js'
+import { openShared, sharedOptions } from './shared.js'
 import { Suspects } from './suspects.js'
 
 /** The one table that `fresh` keeps: it says which file is ours to empty. */
 export const OUTPUT_TABLE = 'output'
 
+export const SHAPES_TABLE = 'shapes'
+
 interface Course {
   options: CrawlOptions
+  /** Skipped URLs up to this `seq` have had their records. */
+  skippedUpTo: number
   refresh?: 'queueing' | 'running' | undefined
   /** Names the cookie file as it was when last read. Reading it again would undo what the site has set since. */
   cookieFile?: string | undefined
@@ -27,6 +40,8 @@ export interface OpenedCrawl {
   isFresh: boolean
   /** Makes the stored crawl that of this run. Until then nothing has been changed, and the run may still be refused. */
   prepare(): Promise<void>
+  /** The skipped URLs that no finished run has given. */
+  newlySkipped(): AsyncIterable<Ended>
   /** Everything has been delivered. */
   finish(): void
   close(): Promise<void>
@@ -37,10 +52,7 @@ export async function openStored(given: CrawlOptions): Promise<OpenedCrawl> {
   asGiven.signal?.throwIfAborted()
   if (asGiven.cookies) readCookieFile(asGiven.cookies)
   let isUnused = asGiven.state !== undefined && !existsSync(asGiven.state)
-  const frontier = await LevelFrontier.open({
-    state: asGiven.state,
-    freshExcept: asGiven.fresh ? OUTPUT_TABLE : undefined,
-  })
+  const frontier = await openFrontier(asGiven)
   const close = async (): Promise<void> => {
     await frontier.close()
     // A run that was refused leaves nothing behind.
@@ -49,15 +61,21 @@ export async function openStored(given: CrawlOptions): Promise<OpenedCrawl> {
   try {
     const courses = frontier.table<Course>('course')
     const stored = await courses.get('')
-    const options = stored && asGiven.inherit ? inheriting(stored.options, given) : given
+    const options = stored && (asGiven.inherit || frontier.isShared) ? inheriting(stored.options, given) : given
     const settings = checkTogether({ ...settingsFrom(options), state: asGiven.state })
     if (stored) refuseInconsistent(stored.options, settings)
-    const session = new Session(frontier, settings, new Suspects(settings.state, !stored))
+    if (stored && frontier.workers > 1) refuseDisagreement(stored.options, settings)
+    const shapes = new UrlShapes(await frontier.table(SHAPES_TABLE).get(''))
+    const session = new Session(frontier, settings, new Suspects(settings.state, !stored), shapes)
     await session.cookies.open()
 
     const refresh = stored?.refresh ?? (settings.refresh ? 'queueing' : undefined)
     session.isRefreshing = refresh !== undefined
-    const course: Course = { options: optionsToStore(options), refresh: refresh && 'running' }
+    const course: Course = {
+      options: optionsToStore(frontier.isShared ? sharedOptions(options) : options),
+      refresh: refresh && 'running',
+      skippedUpTo: stored?.skippedUpTo ?? 0,
+    }
     const prepare = async (): Promise<void> => {
       const reconsider = stored !== undefined && selectsOtherUrls(stored.options, settings)
       const wanted = { refresh: refresh === 'queueing', retryFailed: settings.retryFailed, reconsider }
@@ -71,12 +89,21 @@ export async function openStored(given: CrawlOptions): Promise<OpenedCrawl> {
       session.suspects.start()
       isUnused = false
     }
-    const finish = (): void => courses.put('', { ...course, refresh: undefined })
+    let { skippedUpTo } = course
+    async function* newlySkipped(): AsyncGenerator<Ended> {
+      for await (const ended of frontier.ended()) {
+        if (!ended.skipped || ended.entry.seq <= course.skippedUpTo) continue
+        skippedUpTo = Math.max(skippedUpTo, ended.entry.seq)
+        yield ended
+      }
+    }
+    const finish = (): void => courses.put('', { ...course, refresh: undefined, skippedUpTo })
     return {
       session,
       beginsRound: refresh === 'queueing' || settings.retryFailed,
       isFresh: !stored,
       prepare,
+      newlySkipped,
       finish,
       close,
     }
@@ -94,4 +121,12 @@ async function loadCookies({ settings, cookies }: Session, loaded: string | unde
     for (const { url, cookie } of readCookieFile(settings.cookies)) await cookies.store(url, [cookie])
   }
   return version
+}
+
+function openFrontier(settings: Settings): Promise<Frontier> {
+  const { redis, name, state, fresh } = settings
+  if (redis === undefined) return LevelFrontier.open({ state, freshExcept: fresh ? OUTPUT_TABLE : undefined })
+  // Before joining, and with the options given: a worker that cannot run should not be counted among the others.
+  checkTogether({ ...settings, each: undefined, minScore: undefined, waitFor: undefined })
+  return openShared(redis, name as string)
 }

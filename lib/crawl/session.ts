@@ -4,12 +4,14 @@ import type { VisitContext } from '../fetch/visitor.js'
 import type { Entry, Frontier, QueuedEntry, Sighting } from '../frontier/frontier.js'
 import type { Settings } from '../options/options.js'
 import type { Content } from '../page/content.js'
-import type { PageRecord } from '../page/page.js'
+import type { Page, PageRecord } from '../page/page.js'
 import { agentToken } from '../robots/rules.js'
 import type { SitemapEntry } from '../robots/sitemap.js'
 import { steadyClock } from '../schedule/clock.js'
 import type { Visit } from '../schedule/host.js'
 import { type End, Scheduler } from '../schedule/scheduler.js'
+import type { UrlShapes } from '../traps/shapes.js'
+import { SimilarPages } from '../traps/similar.js'
 import { Explorer } from './explorer.js'
 import { Ledger } from './ledger.js'
 import { LinkPolicy } from './link-policy.js'
@@ -32,6 +34,7 @@ export class Session implements VisitContext {
   readonly policy: LinkPolicy
   readonly sites: NamedSites
   readonly cookies: Cookies
+  readonly similarPages: SimilarPages
   readonly ledger = new Ledger()
   readonly run: RunCounts = { seeds: 0, fetched: 0, seedsFetched: 0, answered: 0 }
   readonly robotsName: string
@@ -45,13 +48,15 @@ export class Session implements VisitContext {
     readonly frontier: Frontier,
     readonly settings: Settings,
     readonly suspects: Suspects,
+    readonly shapes: UrlShapes,
   ) {
     this.robotsName = agentToken(settings.header['user-agent'] ?? settings.userAgent)
     this.policy = new LinkPolicy(settings)
     this.scheduler = new Scheduler(frontier, settings, (entry) => this.policy.screen(entry), steadyClock)
     this.sites = new NamedSites(frontier)
     this.cookies = new Cookies(frontier)
-    this.#explorer = new Explorer(frontier, this.policy, settings, this.robotsName)
+    this.#explorer = new Explorer(this)
+    this.similarPages = new SimilarPages(frontier.table('similar'))
   }
 
   add(sightings: Sighting[]): void {
@@ -66,14 +71,9 @@ export class Session implements VisitContext {
    * Stores a page's links and marks it explored. `links` is undefined for a page that a stage has dropped.
    * Returns what to add to its record, or undefined if it is to have none.
    */
-  explore(
-    visit: Visit,
-    fetched: PageRecord,
-    content: Content,
-    links?: readonly string[],
-  ): Partial<PageRecord> | undefined {
+  explore(visit: Visit, fetched: Page, content: Content, links?: readonly string[]): Partial<PageRecord> | undefined {
     const { entry } = visit
-    if (links) this.#explorer.explore(entry, content, links)
+    if (links) this.#explorer.explore(entry, fetched, content, links)
     const outcome = outcomeOf(entry, fetched, content)
     this.scheduler.explored(visit, { outcome })
     this.ledger.sent(entry)

@@ -1,5 +1,6 @@
 import type { HostSize, Totals } from '../frontier/frontier.js'
 import type { End } from '../schedule/scheduler.js'
+import type { Shape } from '../traps/shapes.js'
 import type { RunCounts, Session } from './session.js'
 
 const LISTED_HOSTS = 10
@@ -14,6 +15,8 @@ export interface CrawlStats extends Totals {
   largestHosts: HostSize[]
   /** The hosts with the longest to wait, and until when. */
   sleeping: { host: string; until: string }[]
+  /** Shapes of URL that take up much of the crawl, each with the `exclude` that would stop it. */
+  shapes: Shape[]
   run: RunCounts
   /** Why the crawl ended, once it has. */
   end: End | undefined
@@ -33,7 +36,8 @@ export class RateMeter {
   }
 }
 
-export function statsOf({ frontier, scheduler, run, end }: Session, rate: number): CrawlStats {
+export function statsOf({ frontier, scheduler, run, end, shapes, settings }: Session, rate: number): CrawlStats {
+  const excluded = settings.exclude.map(({ source }) => source)
   const soon = scheduler.now() + NOTABLE_SLEEP_MS
   const sleeping = [...scheduler.hosts.values()]
     .filter(({ pace }) => pace.wakeAt > soon)
@@ -46,6 +50,7 @@ export function statsOf({ frontier, scheduler, run, end }: Session, rate: number
     inFlight: scheduler.counts.inFlight,
     largestHosts: [...frontier.largestHosts],
     sleeping,
+    shapes: shapes.eating().filter(({ exclude }) => !excluded.includes(new RegExp(exclude).source)),
     run: { ...run },
     end,
   }

@@ -1,5 +1,5 @@
 import type { Content } from '../page/content.js'
-import { contentOf, type PageRecord } from '../page/page.js'
+import { contentOf, type Page, type PageRecord } from '../page/page.js'
 import type { Visit } from '../schedule/host.js'
 import type { Session } from './session.js'
 
@@ -10,7 +10,7 @@ export class Ticket {
   // Private, so that printing a page does not print the whole crawl.
   readonly #session: Session
   readonly #visit: Visit
-  #fetched: PageRecord | undefined
+  #fetched: Page | undefined
 
   constructor(session: Session, visit: Visit) {
     this.#session = session
@@ -26,11 +26,11 @@ export class Ticket {
   }
 
   /** The record as the fetch made it, whatever stages have since put in its place. */
-  get fetched(): PageRecord | undefined {
+  get fetched(): Page | undefined {
     return this.#fetched
   }
 
-  set fetched(record: PageRecord) {
+  set fetched(record: Page) {
     this.#fetched = record
   }
 
@@ -40,7 +40,7 @@ export class Ticket {
 
   /** Stores the page's links. Returns what to add to its record, or undefined if it is to have none. */
   explore(content: Content, links: readonly string[] | undefined): Partial<PageRecord> | undefined {
-    return this.#session.explore(this.#visit, this.#fetched as PageRecord, content, links)
+    return this.#session.explore(this.#visit, this.#fetched as Page, content, links)
   }
 
   /** Ends a job or page that a stage has dropped before `dedupe`: it gets no record, and its links are not followed. */

@@ -10,6 +10,8 @@ export interface Spool {
 }
 
 export interface BodyNeeds {
+  /** A browser makes its requests through the fetch, until this settles. */
+  renderedUntil?: Promise<unknown>
   /** Hold every body in memory, not only text. */
   keepAll?: boolean
   /** Where a successful body goes if it is not held. */

@@ -29,11 +29,17 @@ export class Cookies {
   }
 
   async open(): Promise<void> {
-    this.inUse = (await this.#table.get(IN_USE)) !== undefined
+    if (await this.#table.get(IN_USE)) this.inUse = true
   }
 
-  async headerFor(url: string): Promise<string> {
-    return (await this.#jarOf(domainOf(hostOf(url)))).getCookieStringSync(url)
+  /** Drops what is held of a URL's cookies, which another worker may have changed. */
+  async forget(url: string): Promise<void> {
+    if (!this.inUse) await this.open()
+    if (this.inUse) this.#jars.delete(domainOf(hostOf(url)))
+  }
+
+  async headerFor(url: string, withHttpOnly = true): Promise<string> {
+    return (await this.#jarOf(domainOf(hostOf(url)))).getCookieStringSync(url, { http: withHttpOnly })
   }
 
   /** Returns whether a cookie was set that we did not have with that value. */

@@ -42,6 +42,7 @@ export function fetchedPage(
   const failure = redirect.error ?? (redirect.next ? undefined : response.error)
   if (failure) page.error = { code: failure.code as PageError['code'], message: failure.message }
   if (entry.input || settings.seedsOnly) page.input = entry.input
+  if (settings.skipped) page.skipped = undefined
   for (const name of settings.with) if (name === 'html' || name === 'headers') reveal(page, name)
   return page
 }

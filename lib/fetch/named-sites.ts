@@ -55,6 +55,11 @@ export class NamedSites {
     this.#cache.set(key, site)
   }
 
+  /** Another worker may have been given a seed for the site since we looked. */
+  forget(url: string): void {
+    this.#cache.delete(siteOf(url))
+  }
+
   async trustIn(url: string, seed: string): Promise<Trust> {
     const key = siteOf(url)
     const site = this.#cache.get(key) ?? (await this.#load(key))

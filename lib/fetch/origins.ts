@@ -1,4 +1,5 @@
 import { BoundedCache } from '../bounded-cache.js'
+import type { Table } from '../frontier/frontier.js'
 import type { FetchFailure, HttpResponse } from '../http/types.js'
 import type { PageError } from '../page/page.js'
 import { parseRobots, ROBOTS_MAX_BYTES, type RobotsRules } from '../robots/rules.js'
@@ -35,6 +36,10 @@ export class Origin {
 
   constructor(readonly url: string) {}
 
+  get isNew(): boolean {
+    return this.#verdict === undefined
+  }
+
   get bytes(): number {
     return 500 + (this.#verdict && 'rules' in this.#verdict ? this.#verdict.rules.size : 0)
   }
@@ -65,11 +70,32 @@ export class Origin {
   }
 }
 
+export interface SharedRobots {
+  body: string
+  at: number
+}
+
 export class Origins {
   readonly #cache = new BoundedCache<Origin>(CACHE_BYTES, (key, origin) => key.length + origin.bytes)
 
-  /** `presumesOpen`: robots.txt is not wanted, other than as a sign of life. */
-  constructor(private readonly presumesOpen: boolean) {}
+  constructor(
+    /** robots.txt is not wanted, other than as a sign of life. */
+    private readonly presumesOpen: boolean,
+    /** Where workers leave robots.txt for each other, so that a site is asked once however many there are. */
+    private readonly shared: Table<SharedRobots> | undefined,
+  ) {}
+
+  /** Whether another worker has already learnt the rules of an origin that is new to this one. */
+  async recall(origin: Origin, token: string, now: number): Promise<boolean> {
+    const known = origin.isNew ? await this.shared?.get(origin.url) : undefined
+    if (!known || now > known.at + RULES_LAST_MS) return false
+    this.settle(origin, { rules: parseRobots(Buffer.from(known.body, 'latin1'), token) }, known.at)
+    return true
+  }
+
+  share(origin: Origin, body: Buffer | undefined, now: number): void {
+    this.shared?.put(origin.url, { body: body?.toString('latin1') ?? '', at: now })
+  }
 
   /** A refusal by the address guard must not outlive the arrival of a seed that names the host, hence the key. */
   of(url: string, mayBePrivate: boolean, now: number): Origin {

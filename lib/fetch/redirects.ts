@@ -2,7 +2,8 @@ import type { Entry } from '../frontier/frontier.js'
 import type { ResponseHead } from '../http/types.js'
 import type { Content } from '../page/content.js'
 import type { PageError } from '../page/page.js'
-import { resolveUrl } from '../url/resolve.js'
+import { routeOf } from '../url/parts.js'
+import { resolvePage, resolveUrl } from '../url/resolve.js'
 
 const MAX_REDIRECTS = 20
 const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308])
@@ -18,8 +19,11 @@ export interface Redirection {
 }
 
 /** Decides whether the chain that `entry` is part of may go on to `written`. */
-export function redirection(entry: Entry, written: string, setNewCookie: boolean): Redirection {
-  const location = resolveUrl(written, entry.url)
+export function redirection(entry: Entry, written: string, setNewCookie: boolean, keepsRoutes = false): Redirection {
+  // A browser carries its fragment over to a location that has none.
+  const location = keepsRoutes
+    ? resolvePage(written.includes('#') ? written : written + routeOf(entry.url), entry.url)
+    : resolveUrl(written, entry.url)
   if (!location) return { error: { code: 'BAD_REDIRECT', message: 'The redirect does not lead to an http(s) URL' } }
   const chain = [...(entry.via ?? []), entry.url]
   if (chain.length > MAX_REDIRECTS) {

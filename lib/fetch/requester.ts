@@ -1,14 +1,16 @@
 import { HttpClient } from '../http/client.js'
 import type { HttpRequest, HttpResponse } from '../http/types.js'
 import type { Settings } from '../options/options.js'
+import { routeOf, targetOf, withoutRoute } from '../url/parts.js'
 import type { Cookies } from './cookies.js'
 import type { Trust } from './named-sites.js'
 
 const ACCEPT = 'text/html,application/xhtml+xml,*/*;q=0.8'
 /** Any other header that the user gives may be a secret. */
 const HARMLESS_HEADER = /^(accept.*|referer|from|user-agent)$/
+const LOG_OUT = /(?<![a-z])(log|sign)[-_]?(out|off)(?![a-z])/i
 
-export interface Ask extends Pick<HttpRequest, 'url' | 'plan' | 'onSend'> {
+export interface Ask extends Pick<HttpRequest, 'url' | 'plan' | 'onSend' | 'upload'> {
   trust: Trust
   maxBytes?: number
   headers?: Record<string, string> | undefined
@@ -38,13 +40,19 @@ export class Requester {
     this.userAgent = this.forAnyone['user-agent'] as string
   }
 
+  wouldLogOut(url: string, trust: Trust): boolean {
+    return this.#isLoggedIn(trust) && LOG_OUT.test(targetOf(url) + routeOf(url))
+  }
+
   /** Whether a request under this trust would be made as a user who is logged in. */
-  isLoggedIn(trust: Trust): boolean {
+  #isLoggedIn(trust: Trust): boolean {
     if (trust.credentials !== undefined || this.settings.cookies !== undefined) return true
     return trust.getsHeaders && Object.keys(this.settings.header).some((name) => !HARMLESS_HEADER.test(name))
   }
 
-  async get({ url, trust, plan, onSend, maxBytes = this.settings.maxBytes, headers: extra }: Ask): Promise<Answer> {
+  async get(ask: Ask): Promise<Answer> {
+    const { trust, plan, onSend, upload, maxBytes = this.settings.maxBytes, headers: extra } = ask
+    const url = withoutRoute(ask.url)
     let headers = trust.getsHeaders ? this.#forNamedSites : this.forAnyone
     if (extra) headers = { ...headers, ...extra }
     if (trust.credentials !== undefined) {
@@ -54,7 +62,7 @@ export class Requester {
     if (cookie) headers = { ...headers, cookie: headers.cookie ? `${headers.cookie}; ${cookie}` : cookie }
 
     const allowPrivate = this.settings.allowPrivate || trust.mayBePrivate
-    const response = await this.#client.get({ url, headers, allowPrivate, maxBytes, plan, onSend })
+    const response = await this.#client.get({ url, headers, allowPrivate, maxBytes, plan, onSend, upload })
     const offered = response.head?.headers['set-cookie']
     return offered ? { ...response, setNewCookie: await this.cookies.store(url, [offered].flat()) } : response
   }

@@ -1,29 +1,31 @@
-import type { Entry, Sighting } from '../frontier/frontier.js'
+import type { Entry, Frontier, Sighting } from '../frontier/frontier.js'
 import type { FetchFailure, HttpResponse } from '../http/types.js'
 import type { Settings } from '../options/options.js'
 import { type Content, isHtml } from '../page/content.js'
 import { contentOf, type Page, type PageError } from '../page/page.js'
 import { agentToken } from '../robots/rules.js'
 import type { SitemapEntry } from '../robots/sitemap.js'
-import type { Visit } from '../schedule/host.js'
+import type { Host, Visit } from '../schedule/host.js'
 import { backOff } from '../schedule/pace.js'
 import type { Scheduler } from '../schedule/scheduler.js'
-import { targetOf } from '../url/parts.js'
+import { hostOf, targetOf } from '../url/parts.js'
 import { type BodyNeeds, BodyPlanner } from './body-plan.js'
 import type { Cookies } from './cookies.js'
 import { fetchedPage, NO_RESPONSE } from './fetched-page.js'
+import { HostGate } from './host-gate.js'
 import { type NamedSites, overHttp, type Trust } from './named-sites.js'
 import { askForRobots, type Origin, Origins, robotsVerdict, type Verdict } from './origins.js'
+import { type Fetcher, provenances } from './provenance.js'
 import { isRedirect, type Redirection, redirection } from './redirects.js'
-import { type Answer, Requester } from './requester.js'
+import { type Answer, type Ask, Requester } from './requester.js'
 import { mayPass, retryAfter, showsStrain } from './retry.js'
 import { movedSitemap, sitemapPlan, sitemapsOfSite } from './sitemaps.js'
 
-const LOG_OUT = /(?<![a-z])(log|sign)[-_]?(out|off)(?![a-z])/i
 const CRASHED: PageError = { code: 'CRASH', message: 'The process died again and again while working on this page' }
 
 /** The parts of a crawl that a fetch needs. */
 export interface VisitContext {
+  frontier: Frontier
   scheduler: Scheduler
   sites: NamedSites
   cookies: Cookies
@@ -38,6 +40,9 @@ export class Visitor {
   readonly #requester: Requester
   readonly #origins: Origins
   readonly #token: string
+  /** What a browser's requests share with ours, if pages are to be rendered. */
+  readonly #forBrowser: Fetcher | undefined
+  readonly #caughtUp = new WeakMap<Host, Promise<void>>()
   /** A visit keeps the robots.txt that it asked for, so that a crowded cache cannot make it ask for ever. */
   readonly #asked = new WeakMap<Visit, Origin>()
   /** Visits whose body is too large to hold, and is being fetched again to be saved, with the error of the first try. */
@@ -50,15 +55,23 @@ export class Visitor {
   ) {
     this.#scheduler = context.scheduler
     this.#requester = new Requester(settings, context.cookies)
-    this.#origins = new Origins(settings.ignoreRobots && !settings.sitemaps)
+    this.#origins = new Origins(
+      settings.ignoreRobots && !settings.sitemaps,
+      context.frontier.isShared ? context.frontier.table('robots') : undefined,
+    )
     this.#token = agentToken(this.#requester.userAgent)
+    if (settings.render || needs.renderedUntil) {
+      const gate = new HostGate(settings)
+      this.#forBrowser = { context, settings, requester: this.#requester, origins: this.#origins, gate }
+    }
   }
 
   async visit(visit: Visit): Promise<Page | void> {
     const { entry } = visit
     if (this.context.suspects.isCulprit(entry.url)) return this.#failed(visit, CRASHED)
+    if (this.context.frontier.isShared) await this.#catchUp(visit)
     const trust = await this.context.sites.trustIn(entry.url, entry.seed)
-    if (entry.depth > 0 && this.#requester.isLoggedIn(trust) && LOG_OUT.test(targetOf(entry.url))) {
+    if (entry.depth > 0 && this.#requester.wouldLogOut(entry.url, trust)) {
       return this.#scheduler.explored(visit, { skipped: 'logout' })
     }
     const now = this.#scheduler.now()
@@ -68,19 +81,43 @@ export class Visitor {
     if ('error' in verdict)
       return this.#fallsBack(visit, verdict.error) ? undefined : this.#failed(visit, verdict.error)
     if (entry.kind === 'sitemaps') return this.#endSitemap(visit, sitemapsOfSite(entry, verdict.rules))
+    const crawlDelay = this.settings.ignoreRobots ? 0 : (verdict.rules.crawlDelay ?? 0)
     if (!this.settings.ignoreRobots) {
       if (!verdict.rules.allows(targetOf(entry.url))) return this.#forbidden(visit)
-      visit.host.pace.obeyCrawlDelay(verdict.rules.crawlDelay ?? 0)
+      visit.host.pace.obeyCrawlDelay(crawlDelay)
     }
-    return this.#scheduler.begin(visit) ? this.#fetch(visit, origin, trust) : undefined
+    return this.#scheduler.begin(visit) ? this.#fetch(visit, origin, trust, crawlDelay) : undefined
   }
 
   close(): Promise<void> {
+    this.#forBrowser?.gate.close()
     return this.#requester.close()
+  }
+
+  #get(ask: Ask, crawlDelay = 0): Promise<Answer> {
+    if (!this.#forBrowser) return this.#requester.get(ask)
+    return this.#forBrowser.gate.pass(hostOf(ask.url), crawlDelay, (passed) => {
+      const onSend = (): void => {
+        passed()
+        ask.onSend?.()
+      }
+      return this.#requester.get({ ...ask, onSend })
+    })
+  }
+
+  /** Once a turn: the host may have been with another worker since we last had it. */
+  #catchUp({ host, entry }: Visit): Promise<void> {
+    if (!this.#caughtUp.has(host)) {
+      this.context.sites.forget(entry.url)
+      this.#caughtUp.set(host, this.context.cookies.forget(entry.url))
+    }
+    return this.#caughtUp.get(host) as Promise<void>
   }
 
   async #learnAbout(origin: Origin, visit: Visit): Promise<void> {
     this.#asked.set(visit, origin)
+    const isKnown = await this.#origins.recall(origin, this.#token, this.#scheduler.now())
+    if (isKnown || origin.verdict(this.#scheduler.now())) return this.#scheduler.postpone(visit, 0)
     if (origin.asking) {
       await origin.asking
       return this.#scheduler.postpone(visit, 0)
@@ -88,7 +125,7 @@ export class Visitor {
     if (!this.#scheduler.begin(visit)) return
     const onSend = (): void => this.#scheduler.sent(visit)
     const asking = askForRobots(visit.entry.url, async (ask) => {
-      return this.#requester.get({ ...ask, onSend, trust: await this.context.sites.trustIn(ask.url, visit.entry.seed) })
+      return this.#get({ ...ask, onSend, trust: await this.context.sites.trustIn(ask.url, visit.entry.seed) })
     })
     origin.asking = asking
     const response = await asking
@@ -96,6 +133,7 @@ export class Visitor {
     if (!this.#heed(visit, response)) return
     const verdict = robotsVerdict(response, this.#token, !this.settings.ignoreRobots)
     if ('error' in verdict && this.#fallsBack(visit, verdict.error)) return
+    if ('rules' in verdict) this.#origins.share(origin, response.body, this.#scheduler.now())
     this.#settleOrWait(origin, verdict, visit)
     this.#scheduler.postpone(visit, 0)
   }
@@ -108,19 +146,21 @@ export class Visitor {
     } else this.#origins.settle(origin, verdict, now)
   }
 
-  async #fetch(visit: Visit, origin: Origin, trust: Trust): Promise<Page | void> {
+  async #fetch(visit: Visit, origin: Origin, trust: Trust, crawlDelay: number): Promise<Page | void> {
     const { entry } = visit
     const body = new BodyPlanner(entry, this.needs, this.#tooLarge.has(visit))
-    const answer = await this.#requester.get({
+    const ask: Ask = {
       url: entry.url,
       trust,
-      headers: conditions(entry),
+      // A page that has not changed may still show data that has.
+      headers: this.#forBrowser && !entry.kind ? undefined : conditions(entry),
       plan:
         entry.kind === 'sitemap'
           ? await sitemapPlan((found) => this.context.addFromSitemap(entry, found))
           : (head) => body.plan(head),
       onSend: () => this.#scheduler.sent(visit),
-    })
+    }
+    const answer = await this.#get(ask, crawlDelay)
     if (!this.#heed(visit, answer)) return undefined
     origin.notePage(answer)
     if (answer.error && this.#fallsBack(visit, answer.error)) return undefined
@@ -139,6 +179,7 @@ export class Visitor {
       error: isHtml(answer.head?.contentType) ? (this.#tooLarge.get(visit) as PageError) : undefined,
     })
     const content = contentOf(page) as Content
+    if (this.#forBrowser) provenances.set(content, { fetcher: this.#forBrowser, entry })
     if (!answer.error) content.spooled = body.spool?.path
     content.wasDiscarded = !answer.body && !body.spool && entry.kind !== 'external'
     return page
@@ -175,7 +216,7 @@ export class Visitor {
 
   #redirected(visit: Visit, answer: Answer, written: string): Page | void {
     const { entry } = visit
-    const redirect = redirection(entry, written, answer.setNewCookie === true)
+    const redirect = redirection(entry, written, answer.setNewCookie === true, this.#forBrowser !== undefined)
     const { next } = redirect
     if (!next || !(this.settings.seedsOnly || next.url === entry.url)) return this.#page(visit, answer, redirect)
     // The record belongs to the end of the chain.

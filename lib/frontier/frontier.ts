@@ -8,6 +8,8 @@
  * of the calls, and a crash keeps a prefix of them, never half of one call.
  */
 
+import type { Trail } from '../topic/focus.js'
+
 export type SkipReason =
   | 'scope'
   | 'depth'
@@ -17,6 +19,11 @@ export type SkipReason =
   | 'url-length'
   | 'repeated-segment'
   | 'trap'
+  | 'similar'
+  | 'include'
+  | 'exclude'
+  | 'follow'
+  | 'off-topic'
   | 'max-pages-per-host'
 
 /** What came of fetching a URL, as far as later runs need it. */
@@ -53,6 +60,8 @@ export interface Entry {
   cookieAt?: number
   /** The parent's fingerprint, where this URL lies below the parent's and so could be the same page again. */
   parentPrint?: number
+  /** How its branch has fared, in a crawl with a topic. */
+  trail?: Trail
   httpFallback?: true
   input?: Record<string, unknown>
   /** The last outcome, on a refresh. */
@@ -134,17 +143,27 @@ export interface FrontierListener {
 }
 
 export interface Frontier {
+  /** Other processes work on the same crawl, so hosts are claimed sparingly and tables may change under us. */
+  readonly isShared: boolean
+  /** How many processes have it open. */
+  readonly workers: number
+  /** Rises when the store may have lost its latest changes, though this process lived on. */
+  readonly restarts: number
   readonly totals: Readonly<Totals>
   readonly largestHosts: readonly HostSize[]
   /** The rank of the best entry among the hosts that can be claimed now. */
   readonly waitingRank: number | undefined
   /** True when no host with entries is left, other than those claimed through this frontier. */
   readonly exhausted: boolean
-  listen(listener: FrontierListener): void
+  /** A shared frontier must know the page limit, to divide it, and whether a head may ever be slightly out of date. */
+  listen(listener: FrontierListener, needs?: { maxPages: number; isOrderExact: boolean }): void
+  /** This process has no more seeds to add. */
+  endSeeds?(): void
 
   /** Queues the URLs that are new, and moves up queued ones that were found by a better way. It keeps the entries. */
   add(sightings: Sighting[]): void
-  claim(): HostQueue | undefined
+  /** If it has none at hand, a shared frontier goes to fetch as many as `appetite`. */
+  claim(appetite?: number): HostQueue | undefined
   /** Every entry taken from it must have been explored or replaced. */
   release(queue: HostQueue): void
   /** Notes when the host may next be asked, for whoever claims it later. */
@@ -157,6 +176,9 @@ export interface Frontier {
   deliverAll(alongside: () => void): Promise<void>
   /** Offers every ended URL to `choose`, and queues the entries that it returns. */
   requeue(choose: (ended: Ended) => Entry | undefined): Promise<void>
+
+  /** Every URL that has ended. A skipped one has a `seq` above that of any skipped before it. */
+  ended(): AsyncIterable<Ended>
 
   table<Value>(name: string): Table<Value>
   /** Resolves once every change so far is safe. */

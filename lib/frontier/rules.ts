@@ -11,6 +11,11 @@ export function numbered(entry: Entry, seq: number): QueuedEntry {
   return entry as QueuedEntry
 }
 
+/** Ten digits, so that it sorts as the number does. */
+export function seqKey(seq: number): string {
+  return seq.toString(16).padStart(10, '0')
+}
+
 export function compare(a: Position, b: Position): number {
   return a.rank - b.rank || a.seq - b.seq
 }
@@ -26,8 +31,8 @@ export function improves(found: Standing, known: Standing): boolean {
 /** The queued entry as it stands after a sighting that improves on it. */
 export function improved(found: Entry, queued: Entry): Entry {
   const shorter = found.depth < queued.depth || found.kind !== queued.kind
-  const rank = found.scored ? Math.min(found.rank, queued.rank) : found.rank
-  return { ...(shorter ? found : queued), rank, previous: queued.previous, quiet: queued.quiet }
+  const { rank, trail } = found.scored && queued.rank <= found.rank ? queued : found
+  return { ...(shorter ? found : queued), rank, trail, previous: queued.previous, quiet: queued.quiet }
 }
 
 /** What a sighting makes of a URL that has already ended, if anything. */

@@ -3,7 +3,7 @@ import { ACCEPT_ENCODING } from './content-coding.js'
 import type { Exchange, Transfer } from './exchange.js'
 import { FetchError, toFetchError } from './fetch-error.js'
 import { declaredLength, sniffContentType, toResponseHead } from './response-head.js'
-import type { HttpRequest, HttpResponse, HttpSettings, ResponseHead, ResponseHeaders } from './types.js'
+import type { HttpRequest, HttpResponse, HttpSettings, ResponseHead, ResponseHeaders, Upload } from './types.js'
 import type { Watchdog } from './watchdog.js'
 
 /** An unwanted body is read only while that is cheaper than a new connection. */
@@ -34,7 +34,7 @@ function withCodings(given: Record<string, string>): Record<string, string> {
   return headers
 }
 
-/** One GET, from its start to its one outcome. */
+/** One request, from its start to its one outcome. */
 export class Attempt implements Exchange, BodyListener {
   readonly origin: string
   readonly path: string
@@ -76,6 +76,10 @@ export class Attempt implements Exchange, BodyListener {
     this.#resolve = resolve
     this.#reject = reject
     this.#deadline = this.#startedAt + context.settings.timeout
+  }
+
+  get upload(): Upload | undefined {
+    return this.#request.upload
   }
 
   get due(): number {
@@ -175,7 +179,7 @@ export class Attempt implements Exchange, BodyListener {
   onSloppy(error: unknown): void {
     const { transport } = this.#context
     const tooLateOrNeedless = this.#head && (!this.#body || this.#body.copyTo)
-    if (tooLateOrNeedless || !transport.resendLeniently) return this.onError(error)
+    if (tooLateOrNeedless || this.upload || !transport.resendLeniently) return this.onError(error)
     this.#body?.stop()
     this.#head = this.#body = this.#length = undefined
     this.#wireBytes = 0

@@ -6,7 +6,7 @@ import { ConnectionPool } from './pool.js'
 import type { HttpRequest, HttpResponse, HttpSettings } from './types.js'
 import { Watchdog } from './watchdog.js'
 
-/** Makes single attempts at GET requests. Retries, redirects and limits on concurrency are the caller's. */
+/** Makes single attempts at requests. Retries, redirects and limits on concurrency are the caller's. */
 export class HttpClient {
   readonly #context: AttemptContext
   #closed = false

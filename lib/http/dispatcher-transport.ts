@@ -21,7 +21,7 @@ export class DispatcherTransport implements Transport {
     try {
       const hostname = allowPrivate ? undefined : new URL(origin).hostname
       if (hostname && isPlainlyPrivate(hostname)) throw privateAddressError(hostname)
-      this.#dispatcher.dispatch({ origin, path, method: 'GET', headers }, handler)
+      this.#dispatcher.dispatch({ origin, path, method: 'GET', headers, ...exchange.upload }, handler)
     } catch (error) {
       exchange.onError(error)
     }

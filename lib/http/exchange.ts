@@ -1,5 +1,5 @@
 // The contract between an attempt and whatever carries it: HTTP/1.1, HTTP/2, the lenient reader or a user's dispatcher.
-import type { ResponseHeaders } from './types.js'
+import type { ResponseHeaders, Upload } from './types.js'
 
 export const MAX_HEAD_BYTES = 256 * 1024
 export const IDLE_CONNECTION_MS = 30_000
@@ -10,6 +10,7 @@ export interface Exchange {
   /** The path and query. */
   readonly path: string
   readonly headers: Record<string, string>
+  readonly upload?: Upload | undefined
   readonly allowPrivate: boolean
   onConnecting(transfer: Transfer): void
   onConnected(transfer: Transfer): void

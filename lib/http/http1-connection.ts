@@ -55,7 +55,8 @@ export class Http1Connection implements Connection, Transfer, Dispatcher.Dispatc
     this.#progress = 'unsent'
     exchange.onConnected(this)
     const route = this.#route
-    this.#client.dispatch({ method: 'GET', path: route.targetOf(exchange), headers: route.headersOf(exchange) }, this)
+    const { method = 'GET', body = null } = exchange.upload ?? {}
+    this.#client.dispatch({ method, path: route.targetOf(exchange), headers: route.headersOf(exchange), body }, this)
   }
 
   resume(): void {

@@ -58,6 +58,7 @@ export class Http2Connection implements Connection {
     let stream: ClientHttp2Stream
     try {
       stream = this.#session.request(this.#headersOf(exchange))
+      if (exchange.upload) stream.end(exchange.upload.body)
     } catch (error) {
       this.#rest()
       return exchange.onError(error)
@@ -73,8 +74,9 @@ export class Http2Connection implements Connection {
     this.#socket.destroy()
   }
 
-  #headersOf({ path, headers }: Exchange): OutgoingHttpHeaders {
+  #headersOf({ path, headers, upload }: Exchange): OutgoingHttpHeaders {
     const all: OutgoingHttpHeaders = { ':path': path, ':authority': headers.host ?? this.#route.authority }
+    if (upload) Object.assign(all, { ':method': upload.method, 'content-length': upload.body.length })
     for (const [name, value] of Object.entries(headers)) {
       validateHeaderValue(name, value)
       if (!HTTP1_ONLY_HEADERS.has(name)) all[name] = value

@@ -44,7 +44,10 @@ export class LenientTransfer implements Transfer {
     const exchange = this.#exchange
     const route = this.#route
     const headers = { host: route.authority, ...route.headersOf(exchange), connection: 'close' }
-    this.#socket.write(formatRequest('GET', route.targetOf(exchange), headers))
+    const { upload } = exchange
+    const framed = upload ? { ...headers, 'content-length': String(upload.body.length) } : headers
+    this.#socket.write(formatRequest(upload?.method ?? 'GET', route.targetOf(exchange), framed))
+    if (upload) this.#socket.write(upload.body)
     const input = new ByteReader(this.#received())
     const head = await readHead(input)
     const refusal = route.refusal(head.status)

@@ -40,11 +40,18 @@ export interface BodyPlan {
   copyTo?: Writable
 }
 
+/** Makes a request other than a GET. */
+export interface Upload {
+  method: 'POST' | 'OPTIONS'
+  body: Buffer
+}
+
 export interface HttpRequest {
   /** Normalised, without fragment or credentials. The path and query go out byte for byte. */
   url: string
   /** Lower-case names. `accept-encoding` is added unless given. */
   headers: Record<string, string>
+  upload?: Upload | undefined
   allowPrivate: boolean
   maxBytes: number
   /** Called when the headers are in; once more if it gave no `copyTo` and sloppy framing forces a second read. */

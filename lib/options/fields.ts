@@ -1,6 +1,7 @@
-// The values of the options that pull fields out of pages.
+// The values of the options that say what to read in pages.
 import { messageOf } from '../errors.js'
 import { checkSelector, type MatchField, readSelect, type SelectField } from '../extract/plan.js'
+import { hasTerms } from '../topic/reader.js'
 import { expected, type Kind, type Pairs, pairsOf, pattern, text } from './values.js'
 
 function checked<Value>(css: string, check: (css: string) => Value): Value {
@@ -16,6 +17,10 @@ export const selector: Kind<string, string> = {
     checked(text.parse(given), checkSelector)
     return given
   },
+}
+
+export const topic: Kind<string, string> = {
+  parse: (given) => (hasTerms(text.parse(given)) ? given : expected('some words')),
 }
 
 function named(written: string): { name: string; all: boolean } {

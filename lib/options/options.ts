@@ -1,7 +1,8 @@
 // Every option, declared once. Flags, help, config keys, types, defaults and validation all come from here.
 import type { Dispatcher } from 'undici'
+import type { Page } from '../page/page.js'
 import { VERSION } from '../version.js'
-import { matchFields, selectFields, selector } from './fields.js'
+import { matchFields, selectFields, selector, topic } from './fields.js'
 import * as kinds from './values.js'
 
 export interface Option {
@@ -18,10 +19,20 @@ export interface Option {
   path?: boolean
   /**
    * What a stored crawl does with it. `fixed`: a change would make the output inconsistent, and is refused.
-   * `selects`: after a change, skipped URLs are considered again. `once`: it is not remembered.
+   * `selects`: after a change, skipped URLs are considered again. `agreed`: workers that share
+   * a crawl must have the same, as they must with the other two. `once`: it is not remembered.
    */
-  resume?: 'fixed' | 'selects' | 'once'
+  resume?: 'fixed' | 'selects' | 'agreed' | 'once'
 }
+
+export interface Link {
+  url: string
+  /** Its anchor text. */
+  text: string
+  depth: number
+}
+
+export type LinkJudge<Verdict> = (link: Link, page: Page) => Verdict
 
 const { code, count, flag, limit, list, many, oneOf, pattern, text, time } = kinds
 
@@ -45,6 +56,7 @@ const output = {
     resume: 'fixed',
     help: 'more fields: links, html, headers, meta, text, markdown',
   },
+  skipped: { kind: flag, default: false, help: 'at the end, also write a record for each URL passed over' },
   mirror: {
     kind: text,
     value: 'DIR',
@@ -110,7 +122,14 @@ const limits = {
     resume: 'selects',
     help: 'follow links at most N steps from a seed',
   },
-  maxPages: { kind: limit(count(0)), default: 'none', short: 'n', value: 'N', help: 'stop after N pages in all' },
+  maxPages: {
+    kind: limit(count(0)),
+    default: 'none',
+    short: 'n',
+    value: 'N',
+    resume: 'agreed',
+    help: 'stop after N pages in all',
+  },
   maxPagesPerHost: {
     kind: limit(count(1)),
     default: 'none',
@@ -129,8 +148,23 @@ const following = {
     resume: 'selects',
     help: "stay within the seed's prefix, host or domain, or go to any",
   },
+  include: {
+    kind: many(pattern),
+    default: [],
+    value: 'RE',
+    resume: 'selects',
+    help: 'follow only URLs that match (repeatable)',
+  },
+  exclude: {
+    kind: many(pattern),
+    default: [],
+    value: 'RE',
+    resume: 'selects',
+    help: 'do not follow URLs that match (repeatable)',
+  },
+  /** In code it may instead be a function, which says whether to follow a link. */
   follow: {
-    kind: many(selector),
+    kind: many(selector) as kinds.Kind<string | readonly string[] | LinkJudge<boolean>, string[]>,
     default: [],
     value: 'CSS',
     resume: 'fixed',
@@ -140,15 +174,57 @@ const following = {
   checkExternal: { kind: flag, default: false, resume: 'selects', help: 'fetch links out of scope, for their status' },
   sitemaps: { kind: flag, default: false, resume: 'fixed', help: 'also read sitemaps' },
   assets: { kind: flag, default: false, resume: 'fixed', help: 'also fetch images, scripts and styles' },
+  linkPattern: {
+    kind: many(pattern),
+    default: [],
+    value: 'RE',
+    resume: 'fixed',
+    help: 'more links from any text, by the first group (repeatable)',
+  },
+  stripParams: {
+    kind: list(text),
+    default: [],
+    value: 'LIST',
+    resume: 'agreed',
+    help: 'query parameters to drop from links, such as sid,utm_*',
+  },
+  skipSimilar: {
+    kind: flag,
+    default: false,
+    resume: 'selects',
+    help: 'do not follow pages that nearly repeat an earlier one',
+  },
   parser: { kind: oneOf('scan', 'sax'), default: 'scan', value: 'NAME', help: 'find links with scan or sax' },
+} as const
+
+const steering = {
+  order: {
+    kind: oneOf('breadth', 'depth', 'best'),
+    value: 'NAME',
+    resume: 'fixed',
+    help: 'breadth, depth or best first (default: breadth, or best with --topic)',
+  },
+  topic: {
+    kind: topic,
+    value: 'WORDS',
+    resume: 'fixed',
+    help: 'score pages and links by these words, and give up branches that stray',
+  },
+  minScore: {
+    kind: kinds.fraction,
+    value: 'X',
+    resume: 'fixed',
+    help: 'write only pages that score X or more, from 0 to 1',
+  },
 } as const
 
 const pace = {
   concurrency: { kind: count(1, 10_000), default: 64, short: 'c', value: 'N', help: 'requests in flight in all' },
-  perHost: { kind: count(1, 10_000), value: 'N', help: 'requests in flight to a host (default: 2)' },
+  perHost: { kind: count(1, 10_000), value: 'N', resume: 'agreed', help: 'requests in flight to a host (default: 2)' },
   delay: {
     kind: kinds.pause,
     value: 'T',
+    resume: 'agreed',
     help: "least time between a host's requests (default: 200ms for a public host, unless --per-host is given)",
   },
   connectTimeout: { kind: time, default: '10s', value: 'T', help: 'time to connect' },
@@ -163,6 +239,7 @@ const access = {
     kind: kinds.headerValue,
     default: `crawlpipe/${VERSION}`,
     value: 'TEXT',
+    resume: 'agreed',
     help: 'its first word is our name in robots.txt',
   },
   header: {
@@ -184,9 +261,32 @@ const access = {
   allowPrivate: { kind: flag, default: false, help: 'reach private addresses that no seed names' },
 } as const
 
+const beyond = {
+  render: {
+    kind: flag,
+    default: false,
+    resume: 'fixed',
+    help: 'read each page as Chromium shows it, after its scripts have run',
+  },
+  waitFor: { kind: selector, value: 'CSS', help: 'with --render, wait for this element' },
+  chromium: { kind: text, value: 'FILE', help: 'the browser for --render (default: Chromium on PATH)' },
+  redis: {
+    kind: kinds.redisUrl,
+    value: 'URL',
+    secret: true,
+    resume: 'once',
+    help: 'share the crawl with other workers, through this Redis',
+  },
+  name: { kind: kinds.name, value: 'NAME', resume: 'once', help: "the shared crawl's name" },
+} as const
+
 const inCode = {
   /** Take the options that this call leaves out from the stored crawl. */
   inherit: { kind: flag, default: false, resume: 'once' },
+  /** Scores a link; the highest is fetched first. It implies best-first order. */
+  priority: { kind: code<LinkJudge<number>>('a function'), resume: 'once' },
+  /** The same as giving `follow` a function, which leaves `follow` free for selectors. */
+  followLink: { kind: code<LinkJudge<boolean>>('a function'), resume: 'once' },
   /** Hold every body in `page.body`, not only text. */
   keepBodies: { kind: flag, default: false, resume: 'once' },
   /** Aborting it fails the pipeline with an AbortError; `crawl.stop()` is the gentle way. */
@@ -206,11 +306,24 @@ export const OPTION_GROUPS: Record<string, Record<string, Option>> = {
   'Stopping and resuming': resuming,
   Limits: limits,
   'Which links': following,
+  'Which first': steering,
   'Speed and patience': pace,
   Access: access,
+  'Browsers and workers': beyond,
 }
 
-export const OPTIONS = { ...output, ...data, ...resuming, ...limits, ...following, ...pace, ...access, ...inCode }
+export const OPTIONS = {
+  ...output,
+  ...data,
+  ...resuming,
+  ...limits,
+  ...following,
+  ...steering,
+  ...pace,
+  ...access,
+  ...beyond,
+  ...inCode,
+}
 
 type Table = typeof OPTIONS
 type KindOf<Name extends keyof Table> = Table[Name]['kind']['parse']

@@ -8,7 +8,8 @@ export const declared: ReadonlyMap<string, Option> = new Map(Object.entries(OPTI
 /** Checks the options that are given, and leaves the others out. */
 export function readOptions(options: CrawlOptions): Partial<Settings> {
   const settings: Record<string, unknown> = {}
-  for (const [name, given] of Object.entries(options)) {
+  for (const [written, given] of Object.entries(options)) {
+    const name = written === 'follow' && typeof given === 'function' ? 'followLink' : written
     const option = declared.get(name)
     if (!option) throw new CrawlError('BAD_OPTION', `There is no option "${name}". Check its spelling.`)
     if (given === undefined || given === null) continue
@@ -29,6 +30,9 @@ const EXCLUSIVE: [keyof Settings, keyof Settings][] = [
   ['seedsOnly', 'assets'],
   ['seedsOnly', 'checkExternal'],
   ['seedsOnly', 'follow'],
+  ...(['state', 'fresh', 'refresh', 'retryFailed', 'mirror', 'skipped', 'skipSimilar'] as const).map(
+    (name): [keyof Settings, keyof Settings] => ['redis', name],
+  ),
   ['fresh', 'retryFailed'],
   ['refresh', 'retryFailed'],
 ]
@@ -38,13 +42,19 @@ const DEPENDENT: [keyof Settings, ...(keyof Settings)[]][] = [
   ['refresh', 'state', 'output'],
   ['retryFailed', 'state', 'output'],
   ['convertLinks', 'mirror'],
+  ['minScore', 'topic'],
+  ['waitFor', 'render'],
+  ['redis', 'name'],
+  ['name', 'redis'],
   ['each', 'select', 'match'],
 ]
 
 export function settingsFrom(options: CrawlOptions): Settings {
   const settings = { ...DEFAULTS, ...readOptions(options) } as Settings
   const { output } = settings
-  if (output !== undefined && output !== '-' && !isSpecialFile(output)) settings.state ??= `${output}.state`
+  const isFile = output !== undefined && output !== '-' && !isSpecialFile(output)
+  if (isFile && !settings.redis) settings.state ??= `${output}.state`
+  settings.order ??= settings.topic !== undefined || settings.priority ? 'best' : 'breadth'
   if (settings.convertLinks && !settings.seedsOnly) settings.assets = true
   return settings
 }

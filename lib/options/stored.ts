@@ -7,10 +7,11 @@ import { declared, settingsFrom } from './settings.js'
 
 /** The options worth remembering, as JSON. */
 export function optionsToStore(options: CrawlOptions): CrawlOptions {
+  // A function cannot be kept, but the order that it implies must be.
   const kept = Object.entries(options)
     .filter(([name, value]) => value !== undefined && declared.get(name)?.resume !== 'once')
     .map(([name, value]) => [name, declared.get(name)?.path ? resolve(value as string) : value])
-  return JSON.parse(JSON.stringify(Object.fromEntries(kept), toJson))
+  return JSON.parse(JSON.stringify({ ...(options.priority && { order: 'best' }), ...Object.fromEntries(kept) }, toJson))
 }
 
 function toJson(_key: string, value: unknown): unknown {
@@ -42,6 +43,16 @@ export function refuseInconsistent(stored: CrawlOptions, settings: Settings): vo
   throw new CrawlError(
     'OPTION_CHANGED',
     `This crawl began ${began}, and a change would make its records inconsistent. Go on as it began, or start over with \`fresh\`.`,
+  )
+}
+
+/** Limits and manners hold across workers only if all have the same. */
+export function refuseDisagreement(stored: CrawlOptions, settings: Settings): void {
+  const [name] = [...changed(stored, settings, 'selects'), ...changed(stored, settings, 'agreed')]
+  if (name === undefined) return
+  throw new CrawlError(
+    'OPTION_CHANGED',
+    `The other workers have another \`${name}\`. Leave it out to take theirs, or stop them all to change it.`,
   )
 }
 

@@ -61,6 +61,11 @@ export const time = quantity(TIME_UNITS, 1, LONGEST_TIMER, 'a time above zero su
 // A body must fit in one string, and V8's end at 512 MB.
 export const size = quantity(SIZE_UNITS, 1, 500 * MB, 'a size such as 500KB or 32MB, up to 500MB')
 
+export const fraction: Kind<number | string, number> = {
+  parse: (given) =>
+    given !== '' && Number(given) >= 0 && Number(given) <= 1 ? Number(given) : expected('a number from 0 to 1'),
+}
+
 export function oneOf<const Name extends string>(...names: Name[]): Kind<Name, Name> {
   return { parse: (given) => (names.includes(given) ? given : expected(`one of ${names.join(', ')}`)) }
 }
@@ -135,6 +140,16 @@ export const proxyUrl: Kind<string, string> = {
     const url = text.parse(given).includes('://') ? given : `http://${given}`
     return URL.canParse(url) && /^(https?|socks5h?):/i.test(url) ? url : expected('a URL such as http://proxy:3128')
   },
+}
+
+export const redisUrl: Kind<string, string> = {
+  parse: (given) =>
+    /^rediss?:\/\//.test(given) && URL.canParse(given) ? given : expected('a URL such as redis://127.0.0.1:6379'),
+}
+
+export const name: Kind<string, string> = {
+  parse: (given) =>
+    /^[\p{L}\d_.-]{1,100}$/u.test(given) ? String(given) : expected('letters, digits, dots, dashes or underscores'),
 }
 
 /** What only code can pass: a function, or an object with the given method. */

@@ -1,6 +1,7 @@
 import type { Data } from '../extract/plan.js'
 import { decodeText, sniffEncoding } from '../html/encoding.js'
 import type { ResponseHead, ResponseHeaders } from '../http/types.js'
+import type { Leads } from '../steer/leads.js'
 import type { PageReading } from './read.js'
 
 const HTML_HEAD: ResponseHead = {
@@ -27,6 +28,12 @@ export class Content {
   assets: string[] | undefined
   /** Where a redirect that may be followed leads. */
   redirect: { url: string; cookieAt: number | undefined; again: boolean } | undefined
+  /** Of a rendered page: what the server sent, and how to add the links that only the browser knew. */
+  served: Content | undefined
+  amendLinks: ((found: string[]) => string[]) | undefined
+  leads: Leads | undefined
+  /** It nearly repeats an earlier page. */
+  isDuplicate = false
   /** Of its links, the only ones to follow. */
   followed: string[] | undefined
   /** With `each`: the fields of each of its records. */

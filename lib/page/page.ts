@@ -4,7 +4,14 @@ import type { FetchErrorCode } from '../http/types.js'
 import { Content } from './content.js'
 
 export type PageErrorCode =
-  Exclude<FetchErrorCode, 'ABORTED'> | 'ROBOTS' | 'REDIRECT_LOOP' | 'BAD_REDIRECT' | 'BAD_URL' | 'CRASH' | 'EXTRACT'
+  | Exclude<FetchErrorCode, 'ABORTED'>
+  | 'ROBOTS'
+  | 'REDIRECT_LOOP'
+  | 'BAD_REDIRECT'
+  | 'BAD_URL'
+  | 'CRASH'
+  | 'EXTRACT'
+  | 'RENDER'
 
 export interface PageError {
   code: PageErrorCode
@@ -34,6 +41,10 @@ export interface PageRecord {
   markdown?: string | undefined
   /** Where its body is saved, relative to the mirror. */
   file?: string | undefined
+  /** With a topic: how well its content fits, from 0 to 1. */
+  score?: number
+  /** With the option `skipped`: why this URL was not fetched. */
+  skipped?: string | undefined
   change?: 'added' | 'changed' | 'gone'
 }
 
@@ -101,6 +112,10 @@ export function pageFrom(record: unknown, stream: string): [Page, Content] {
   const given: unknown = html ?? body
   const content = typeof given === 'string' ? Content.ofText(url, given, fetched) : Content.ofHtmlBytes(url, body)
   return [pageOf(record, content), content]
+}
+
+export function unreadable(failure: string): PageError {
+  return { code: 'EXTRACT', message: `The page could not be read: ${failure}` }
 }
 
 export function bodyMissing(user: string): CrawlError {

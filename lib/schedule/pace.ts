@@ -1,3 +1,4 @@
+import type { HostRecord } from '../frontier/frontier.js'
 import { isPlainlyPrivate } from '../http/address-guard.js'
 import type { Settings } from '../options/options.js'
 
@@ -15,6 +16,7 @@ export function backOff(failures: number): number {
 
 /** How hard one host may be asked: the user's limits, the site's wishes, and how it has been coping. */
 export class Pace {
+  wakeAt: number
   readonly #limit: number
   readonly #delay: number
   #crawlDelay = 0
@@ -27,10 +29,13 @@ export class Pace {
   constructor(
     host: string,
     { perHost, delay }: Pick<Settings, 'perHost' | 'delay'>,
-    public wakeAt: number,
+    { wakeAt, pages }: Pick<HostRecord, 'wakeAt' | 'pages'>,
   ) {
+    this.wakeAt = wakeAt
     this.#limit = perHost ?? DEFAULT_PER_HOST
     this.#delay = delay ?? (perHost !== undefined || isPlainlyPrivate(host) ? 0 : DEFAULT_PUBLIC_DELAY_MS)
+    // A host that has had to wait lately is approached as warily as a new one.
+    if (pages > 0 && wakeAt === 0) this.succeeded()
   }
 
   /** How many requests may be in flight. */

@@ -45,10 +45,14 @@ export class Scheduler {
 
   run(listener: SchedulerListener): void {
     this.#listener = listener
-    this.frontier.listen({
-      changed: (queue) => this.#changed(queue && this.hosts.get(queue)),
-      failed: (error) => listener.fail(error),
-    })
+    const { maxPages, order, depth } = this.settings
+    this.frontier.listen(
+      {
+        changed: (queue) => this.#changed(queue && this.hosts.get(queue)),
+        failed: (error) => listener.fail(error),
+      },
+      { maxPages, isOrderExact: order !== 'breadth' || depth !== Infinity },
+    )
     this.want()
   }
 
@@ -59,6 +63,7 @@ export class Scheduler {
 
   endSeeds(): void {
     this.#seedsEnded = true
+    this.frontier.endSeeds?.()
     this.#changed()
   }
 
@@ -172,6 +177,10 @@ export class Scheduler {
   #end(): End | undefined {
     if (this.counts.open > 0) return undefined
     if (this.#stopped) return 'stopped'
+    if (this.frontier.isShared) {
+      if (!this.frontier.exhausted) return undefined
+      return this.frontier.totals.queued > 0 ? 'limit' : 'finished'
+    }
     if (this.#seedsEnded && this.hosts.size === 0 && this.frontier.exhausted) return 'finished'
     const { fetched } = this.frontier.totals
     const hasMore = this.hosts.size > 0 || !this.frontier.exhausted
@@ -198,7 +207,8 @@ export class Scheduler {
   #hasSlot(): boolean {
     const { inFlight, fetched } = this.counts
     // One at a time, the order is exact: nothing is chosen until all that bears on the choice is known.
-    if (this.settings.concurrency === 1) return inFlight + fetched + this.#loading.size === 0
+    if (this.settings.concurrency === 1)
+      return inFlight + fetched === 0 && (this.#loading.size === 0 || this.#repeating.size > 0)
     return inFlight < this.settings.concurrency && fetched < MAX_FETCHED
   }
 
@@ -233,15 +243,22 @@ export class Scheduler {
   }
 
   #claimHosts(): void {
-    while (this.frontier.waitingRank !== undefined && this.hosts.size < MAX_HOSTS) {
-      const beatsOurs = this.frontier.waitingRank < (this.#bestReady()?.rank ?? Infinity)
-      const isNeeded = beatsOurs && this.#loading.size < this.settings.concurrency
-      const queue = this.hosts.size < this.#usualHosts || isNeeded ? this.frontier.claim() : undefined
+    while (this.hosts.size < MAX_HOSTS && this.#wantsHost()) {
+      const queue = this.frontier.claim(Math.max(1, (this.settings.concurrency - this.counts.inFlight) >> 2))
       if (!queue) return
-      const host = new Host(queue, new Pace(queue.host, this.settings, queue.record.wakeAt), this.#turns)
+      const host = new Host(queue, new Pace(queue.host, this.settings, queue.record), this.#turns)
       this.hosts.set(queue, host)
       this.#review(host)
     }
+  }
+
+  #wantsHost(): boolean {
+    const { isShared, waitingRank } = this.frontier
+    // A host that we hold and cannot serve is one that another worker could have.
+    if (isShared) return !this.#bestReady() && this.#loading.size + this.counts.inFlight <= this.settings.concurrency
+    if (waitingRank === undefined) return false
+    const beatsOurs = waitingRank < (this.#bestReady()?.rank ?? Infinity)
+    return this.hosts.size < this.#usualHosts || (beatsOurs && this.#loading.size < this.settings.concurrency)
   }
 
   /** Puts a host where its state says: released, loading, busy, asleep or ready. */
@@ -255,7 +272,8 @@ export class Scheduler {
     if (host.visits.size === 0 && (queue.drained || this.#shouldGiveWay(queue))) return this.#release(host)
     if (!queue.drained && !queue.peek()) this.#loading.add(host)
 
-    const entry = host.nextEntry(this.settings.maxPagesPerHost, this.settings.depth !== Infinity)
+    const { maxPagesPerHost, depth, order } = this.settings
+    const entry = host.nextEntry(maxPagesPerHost, depth !== Infinity && order === 'breadth')
     if ((!entry && host.due.length === 0) || host.isBusy || this.#sleeps(host)) return
     if (host.due.length > 0) this.#repeating.add(host)
     else if (entry) {

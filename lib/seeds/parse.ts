@@ -1,3 +1,4 @@
+import { withoutRoute } from '../url/parts.js'
 import { LINE_TOO_LONG } from './line-splitter.js'
 import { MAX_LINE_LENGTH } from './lines.js'
 import { readAbsoluteUrl, readUrl, type Seed, type SeedOrProblem } from './seed-url.js'
@@ -18,8 +19,16 @@ const PLAIN_URL = /^https?:\/\/[!#-+\--:=?-{}~]+$/
 export class SeedParser {
   readonly #table = new SeedTable()
 
+  constructor(private readonly keepsRoutes = false) {}
+
   /** Takes a line, a URL object, or an object with `url`. */
   parse(item: unknown): ParsedSeed {
+    const parsed = this.#parseItem(item)
+    if (parsed && 'seed' in parsed && !this.keepsRoutes) parsed.seed.url = withoutRoute(parsed.seed.url)
+    return parsed
+  }
+
+  #parseItem(item: unknown): ParsedSeed {
     if (typeof item === 'string') return this.#parseLine(item)
     if (item instanceof URL) return readUrl(item.href)
     return item === LINE_TOO_LONG ? tooLong(MAX_LINE_LENGTH) : parseObject(item)

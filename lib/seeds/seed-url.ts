@@ -1,7 +1,8 @@
 import { unescape } from 'node:querystring'
+import { routeOf } from '../url/parts.js'
 
 export interface Seed {
-  /** The WHATWG serialisation, without fragment or credentials. */
+  /** The WHATWG serialisation, without credentials, or any fragment but a route. */
   url: string
   /** `user:password`, percent-decoded. */
   credentials?: string
@@ -41,7 +42,7 @@ export function readAbsoluteUrl(text: string): SeedOrProblem {
   const url = URL.parse(text)
   if (!url || !HOST_NAME.test(url.hostname)) return { problem: 'the URL has no valid host and port' }
   if (/^https?$/.test(url.hostname)) return { problem: 'the URL has its scheme twice' }
-  if (text.includes('#')) url.hash = ''
+  if (text.includes('#')) url.hash = routeOf(url.hash)
   if (!text.includes('@') || (!url.username && !url.password)) return { seed: { url: url.href } }
   const credentials = `${unescape(url.username)}:${unescape(url.password)}`
   url.username = url.password = ''

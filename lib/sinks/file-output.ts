@@ -31,7 +31,7 @@ export class FileOutput implements Output {
   #buffered = 0
 
   constructor(
-    private readonly path: string,
+    readonly path: string,
     private readonly format: Format,
   ) {}
 

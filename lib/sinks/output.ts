@@ -26,6 +26,7 @@ export interface History {
 
 /** Where a sink puts records. */
 export interface Output {
+  readonly path?: string
   /** With no history, it belongs to no crawl. */
   open(history?: History): Promise<void>
   /** Returns a promise if the next record must wait. */

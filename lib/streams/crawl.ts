@@ -3,9 +3,9 @@ import type { Readable, Stream, Transform, Writable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { Delivery } from '../crawl/delivery.js'
 import type { Seeds } from '../crawl/intake.js'
-import { type OpenedCrawl, openStored } from '../crawl/open.js'
+import { type OpenedCrawl, openStored, SHAPES_TABLE } from '../crawl/open.js'
 import { type CrawlStats, RateMeter, statsOf } from '../crawl/stats.js'
-import { STATUS_EVERY_MS, writeStatus } from '../crawl/status.js'
+import { publishStatus, STATUS_EVERY_MS } from '../crawl/status.js'
 import { CrawlError } from '../errors.js'
 import { isSpecialFile } from '../files.js'
 import type { CrawlOptions, Settings } from '../options/options.js'
@@ -23,6 +23,7 @@ import { sourceStream } from './source.js'
 
 /** How long `stop()` waits for requests in flight. Those that are cut off are made again by the next run. */
 const GRACE_MS = 3000
+const SHAPES_EVERY_MS = 10_000
 
 export interface Crawl {
   /** The options in force, checked and with their defaults. */
@@ -72,13 +73,14 @@ class StreamCrawl implements Crawl {
       this.#meter = new RateMeter()
       this.#takeStock()
       this.#timers.push(setInterval(() => this.#takeStock(), STATUS_EVERY_MS).unref())
+      this.#timers.push(setInterval(() => this.#saveShapes(), SHAPES_EVERY_MS).unref())
       if (this.settings.maxTime !== Infinity) this.#after(this.settings.maxTime, () => this.stop())
     }))
   }
 
   dedupe(): Transform {
     this.#refuseSecond('dedupe')
-    return (this.#streams.dedupe = crawlDedupe(this.#crawl.session))
+    return (this.#streams.dedupe = crawlDedupe(this.#crawl))
   }
 
   sink(destination: Writable = this.#defaultDestination()): Writable {
@@ -134,6 +136,7 @@ class StreamCrawl implements Crawl {
     if (sink && !sink.closed) await new Promise((resolve) => sink.once('close', resolve))
     try {
       // While the state is still locked, so that these cannot touch the files of the next run.
+      if (this.#meter) this.#saveShapes()
       if (this.#meter) await frontier.commit().finally(() => this.#takeStock())
       suspects.dismiss()
     } finally {
@@ -141,10 +144,15 @@ class StreamCrawl implements Crawl {
     }
   }
 
+  #saveShapes(): void {
+    const { frontier, shapes } = this.#crawl.session
+    frontier.table(SHAPES_TABLE).put('', shapes.toJSON())
+  }
+
   #takeStock(): void {
     const stats = this.stats()
     this.#meter?.sample(stats.run.fetched)
-    if (this.settings.state) writeStatus(this.settings.state, stats, !this.#closing)
+    publishStatus(this.#crawl.session, stats, !this.#closing)
   }
 
   #defaultDestination(): Writable {

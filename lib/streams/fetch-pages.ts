@@ -21,9 +21,12 @@ export function fetchPages(options: CrawlOptions = {}): Duplex {
   let concurrency = settingsFrom(options).concurrency
   let visitor: Visitor | undefined
   let alone: LoneFetcher | undefined
+  let renderedUntil: Promise<unknown> | undefined
 
   function needs({ keepBodies }: Partial<Settings>): BodyNeeds {
-    return { keepAll: keepBodies, ...needsAfter(stream) }
+    const after = needsAfter(stream)
+    renderedUntil = after.renderedUntil
+    return { keepAll: keepBodies, ...after }
   }
 
   function join({ session }: Ticket): Visitor {
@@ -54,7 +57,10 @@ export function fetchPages(options: CrawlOptions = {}): Duplex {
       ticket.fetched = page
       return [withTicket(page, ticket)]
     },
-    close: async () => (visitor ?? alone)?.close(),
+    async close() {
+      if (stream.readableEnded) await renderedUntil
+      await (visitor ?? alone)?.close()
+    },
   })
   return options.signal ? addAbortSignal(options.signal, stream) : stream
 }

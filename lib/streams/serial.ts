@@ -4,13 +4,13 @@ import { lazy } from '../lazy.js'
 const through2 = lazy<typeof import('through2')>('through2')
 
 /** A through2 stage. `step` returns the record to pass on, or nothing. Buffers are small, because pages are not. */
-export function serial(step: (this: Transform, record: unknown) => unknown, finish?: () => Promise<void>): Transform {
+export function serial(step: (record: unknown) => unknown, finish?: () => Promise<void>): Transform {
   return through2().objectTransform(
     { highWaterMark: 2 },
-    function (this: Transform, record: unknown, _encoding: BufferEncoding, done: TransformCallback) {
+    (record: unknown, _encoding: BufferEncoding, done: TransformCallback) => {
       let result: unknown
       try {
-        result = step.call(this, record)
+        result = step(record)
       } catch (error) {
         return done(error as Error)
       }

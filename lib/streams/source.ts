@@ -68,7 +68,7 @@ export function sourceStream(session: Session, seeds: Seeds, prepare: () => Prom
   async function storeSeedsAtHand(taking: Promise<void>): Promise<void> {
     const { run, cutOff } = session
     let stored = -Infinity
-    while (settings.state && run.seeds - stored >= FLOWING_SEEDS && !cutOff.signal.aborted) {
+    while ((settings.state ?? settings.redis) && run.seeds - stored >= FLOWING_SEEDS && !cutOff.signal.aborted) {
       stored = run.seeds
       await Promise.race([taking, sleep(FLOWING_WITHIN_MS, undefined, { ref: false })])
     }

@@ -1,4 +1,5 @@
 import { lazy } from '../lazy.js'
+import { routeOf } from './parts.js'
 
 const whatwg = lazy<typeof import('@exodus/bytes/whatwg.js')>('@exodus/bytes/whatwg.js')
 const multiByteEncoders = lazy<unknown>('@exodus/bytes/encoding.js')
@@ -19,6 +20,12 @@ export function resolveUrl(href: string, base?: string, encoding?: string): stri
   // Not a slice, which would keep a huge fragment alive for as long as the URL is.
   if (url.href.includes('#')) url.hash = ''
   return url.href
+}
+
+/** As `resolveUrl`, for pages that are rendered: a route is part of their identity. */
+export function resolvePage(href: string, base?: string): string | undefined {
+  const url = resolveUrl(href, base)
+  return url && href.includes('#') ? url + routeOf(new URL(href, base).hash) : url
 }
 
 /** Parses a URL of any scheme as a page in `encoding` would. */

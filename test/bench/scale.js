@@ -70,7 +70,7 @@ const peak = await (mode === 'pages'
   ? run(['--per-host', '32', '-n', String(PAGES), origin + pathOf(0)])
   : run(['--proxy', origin], seeds()))
 tenths.push(performance.now())
-const { fetched, queued, failed } = crawlStatus(join(cwd, 'out'))
+const { fetched, queued, failed } = await crawlStatus(join(cwd, 'out'))
 check(
   `${fetched} fetched, ${queued} queued, in ${Math.round((performance.now() - startedAt) / 1000)} s`,
   fetched === PAGES && failed === 0,

@@ -16,13 +16,13 @@ t.test('a public host gets a delay unless the user has set the pace', async (t) 
     ['localhost', {}],
   ]
   t.same(
-    intervals.map(([host, settings]) => new Pace(host, settings, 0).interval),
+    intervals.map(([host, settings]) => new Pace(host, settings, { wakeAt: 0, pages: 0 }).interval),
     [200, 0, 5, 0],
   )
 })
 
 t.test('strain slows a host once a round, and success speeds it up again', async (t) => {
-  const pace = new Pace('localhost', { perHost: 8 }, 0)
+  const pace = new Pace('localhost', { perHost: 8 }, { wakeAt: 0, pages: 0 })
   pace.succeeded()
   for (let request = 0; request < 8; request++) pace.struggled(100, 200)
   t.same([pace.window, pace.interval], [4, 250])

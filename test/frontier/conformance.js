@@ -38,6 +38,7 @@ export function conformance(t, backEnd) {
     t.same((await exploreAll(frontier, await claim(frontier))).map(nameOf), ['z', 'a', 'b', 'c'])
     frontier.add([link('a')])
     await frontier.commit()
+    frontier.endSeeds?.()
     await until(() => frontier.exhausted)
     t.match(frontier.totals, { queued: 0, fetched: 4, bytes: 40 })
   })

@@ -13,6 +13,7 @@
  * RANK and SEQ are hexadecimal, of fixed width, so that keys sort as the numbers do.
  */
 import type { Position } from '../frontier.js'
+import { seqKey } from '../rules.js'
 
 export const URLS = 'u'
 export const LINE = 'w'
@@ -32,10 +33,6 @@ export function tablePrefix(name: string): string {
 /** The first key past all that begin with `prefix`. */
 export function after(prefix: string): string {
   return prefix.slice(0, -1) + String.fromCharCode(prefix.charCodeAt(prefix.length - 1) + 1)
-}
-
-export function seqKey(seq: number): string {
-  return seq.toString(16).padStart(10, '0')
 }
 
 const float = Buffer.alloc(8)

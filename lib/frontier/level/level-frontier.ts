@@ -14,10 +14,10 @@ import type {
   Table,
   Totals,
 } from '../frontier.js'
-import { emptyTotals, idOf, improved, improves, numbered, reopened, tally } from '../rules.js'
+import { emptyTotals, idOf, improved, improves, numbered, reopened, seqKey, tally } from '../rules.js'
 import { discardDatabase, openFolder } from './folder.js'
 import { type ClaimedQueue, HostLine } from './host-line.js'
-import { after, COMMITS, PENDING, seqKey, TOTALS, tablePrefix, URLS } from './keys.js'
+import { after, COMMITS, PENDING, TOTALS, tablePrefix, URLS } from './keys.js'
 import { Store } from './store.js'
 
 type Queued = Position & Pick<Entry, 'depth' | 'kind'>
@@ -40,6 +40,9 @@ export interface LevelOptions {
 }
 
 export class LevelFrontier implements Frontier {
+  readonly isShared = false
+  readonly workers = 1
+  readonly restarts = 0
   readonly #store: Store
   readonly #summary: Summary
   readonly #hosts: HostLine
@@ -154,12 +157,14 @@ export class LevelFrontier implements Frontier {
   }
 
   async requeue(choose: (ended: Ended) => Entry | undefined): Promise<void> {
-    for await (const rows of this.#store.scan<Queued | Ended>(URLS)) {
-      for (const row of rows) {
-        const entry = 'entry' in row && choose(row)
-        if (entry) this.#reopen(row, entry)
-      }
+    for await (const ended of this.ended()) {
+      const entry = choose(ended)
+      if (entry) this.#reopen(ended, entry)
     }
+  }
+
+  async *ended(): AsyncGenerator<Ended> {
+    for await (const rows of this.#store.scan<Queued | Ended>(URLS)) yield* rows.filter((row) => 'entry' in row)
   }
 
   table<Value>(name: string): Table<Value> {
@@ -221,7 +226,7 @@ export class LevelFrontier implements Frontier {
   }
 
   #end(entry: QueuedEntry, { outcome, skipped }: Ending): void {
-    const ended = { entry, outcome, skipped }
+    const ended = { entry: skipped ? { ...entry, seq: ++this.#summary.lastSeq } : entry, outcome, skipped }
     this.#store.put(URLS + idOf(entry), ended)
     this.#count(ended, 1)
   }

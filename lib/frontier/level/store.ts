@@ -1,7 +1,8 @@
 import type { Level } from 'level'
 import { codeOf, writeFailure } from '../../errors.js'
+import { seqKey } from '../rules.js'
 import { damaged, type StateFolder } from './folder.js'
-import { after, COMMITS, seqKey } from './keys.js'
+import { after, COMMITS } from './keys.js'
 
 const COMMIT_INTERVAL_MS = 250
 const COMMIT_KEYS = 20_000

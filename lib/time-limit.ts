@@ -1,5 +1,5 @@
 import { createContext, Script } from 'node:vm'
-import { codeOf } from '../errors.js'
+import { codeOf } from './errors.js'
 
 const call = new Script('work()')
 const context = createContext()
