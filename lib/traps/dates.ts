@@ -68,11 +68,12 @@ export function withoutDates(text: string, own: ReadonlySet<string>): string {
   const tokens = tokensOf(plain.replace(NUMERIC_DATE, ' ').replace(EASTERN_NAME, ' day '))
   const kept: string[] = []
   let numbers: string[] = []
+  const isNotice = NOTHING_ON.test(text)
   let isDate = false
   const flush = (): void => {
     // The number in "Room 12" stays, as does that in "March 5: 7919".
     for (const number of numbers) {
-      const isDated = isDate ? fitsDate(number) || own.has(number) : isYear(number) && own.has(number)
+      const isDated = isDate || isNotice ? fitsDate(number) || own.has(number) : isYear(number) && own.has(number)
       if (!isDated) kept.push(number)
     }
     numbers = []

@@ -3,8 +3,11 @@
 const PARAMETER = /[?&;]([^=?&;/]*)=([^?&;/]*)/g
 const SESSION_NAME = /^(?:s|sid|.*sess(?:ion)?[_-]?(?:id|key|token)?|cfid|cftoken|oscsid|zenid)$/i
 const SESSION_SEGMENT = /^(?:\(S\(|(?:sid|sess|session)[-_=]?\d)/i
-const ID = /^(?=[\w=()-]{6,128}$).*(?:\d[a-z]|\d{6}|[A-Z][a-z]?[A-Z][a-z]{1,2}[A-Z])/
+const ID = /^(?=[\w=()-]{6,128}$).*(?:\d[a-zA-Z]|\d{6}|[A-Z][a-z]?[A-Z][a-z]{1,2}[A-Z])/
 const LONG_ID = /^(?=.*\d[a-z])[\w-]{16,128}$/i
+const PRINTED_ID = /[\w-]{4,}/g
+/** An id too short to be known by its value is known by its label. */
+const SHORT_ID = /(?<=\b(?:session|sid)(?: id)?[\s:=#]{1,3})\w{1,3}\b/gi
 const MAX_SLOTS = 16
 
 /** A place for a value in a URL: a parameter by its name, or a path segment by its position. */
@@ -16,10 +19,10 @@ interface Slot {
 }
 
 export interface Sessions {
-  /** The ids that the page may also print. */
-  ids: Set<string>
+  /** Takes the page's ids out of a text. */
+  unprint: (text: string) => string
   /** Takes the session out of a path and query. */
-  strip(path: string): string
+  strip: (path: string) => string
 }
 
 /** All arguments are paths with their queries, on one site. */
@@ -42,7 +45,7 @@ export function sessionsOf(own: string, links: string[]): Sessions | undefined {
     const isLeaf = !rides && slot.key.startsWith('/') && slot.start + slot.value.length === own.length
     if (!slot.isNamed && (isLeaf || values.filter(isId).length < values.length / 2)) continue
     keys.add(slot.key)
-    for (const value of values) for (const part of value.split(/\W/)) if (part.length >= 4) ids.add(part)
+    for (const value of values) for (const part of value.match(PRINTED_ID) ?? []) ids.add(part)
   }
   if (keys.size === 0) return undefined
   const strip = (path: string): string =>
@@ -50,7 +53,9 @@ export function sessionsOf(own: string, links: string[]): Sessions | undefined {
       path,
       slotsOf(path).filter(({ key }) => keys.has(key)),
     )
-  return { ids, strip }
+  const unprint = (text: string): string =>
+    text.replace(PRINTED_ID, (word) => (ids.has(word) ? '' : word)).replace(SHORT_ID, '')
+  return { strip, unprint }
 }
 
 function slotsOf(path: string): Slot[] {

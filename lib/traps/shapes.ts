@@ -24,9 +24,15 @@ const MIN_STRIDE = 8
 const MAX_STRIDE = 64
 
 const ID = /^(?=[\w-]{8,128}$)(?:.*\d[a-z]{1,6}\d|[\da-f-]*[a-f][\da-f-]*$)/i
-const PATTERNS: Record<string, string> = { '{n}': '-?\\d+', '{id}': '[\\w-]{8,}', '{value}': '[^/?;]*' }
+const ANY_PATH = '{any}'
+const PATTERNS: Record<string, string> = {
+  [ANY_PATH]: '[^?]*',
+  '{n}': '-?\\d+',
+  '{id}': '[\\w-]{8,}',
+  '{value}': '[^/?;]*',
+}
 
-/** Counts URLs by shape, in a Misra-Gries sketch: a count may be short by a 64th of the total, but no more. */
+/** Counts URLs by shape, in a Misra-Gries sketch: a count may be short by a 32nd of the total. */
 export class UrlShapes {
   readonly #counts: Map<string, number>
   #noted: number
@@ -50,8 +56,10 @@ export class UrlShapes {
 
   /** The generated-looking shapes that hold many URLs and a large share, largest first. */
   eating(): Shape[] {
-    return [...this.#counts]
-      .filter(([, urls]) => urls >= MIN_URLS && urls >= MIN_SHARE * this.#noted)
+    const large = [...this.#counts].filter(([, urls]) => urls >= MIN_URLS && urls >= MIN_SHARE * this.#noted)
+    const explained = new Set(large.map(([shape]) => (shape.includes(ANY_PATH) ? '' : onAnyPath(shape))))
+    return large
+      .filter(([shape]) => !explained.has(shape))
       .toSorted((a, b) => b[1] - a[1])
       .slice(0, MAX_WARNINGS)
       .map(([shape, urls]) => ({ shape, urls, share: urls / this.#noted, exclude: patternOf(shape) }))
@@ -60,7 +68,11 @@ export class UrlShapes {
   /** The URL stands for those since the last sample. Uneven gaps keep clear of the rhythm of a page's links. */
   #sample(url: string): void {
     const shape = shapeOf(url)
-    if (shape !== undefined) this.#count(shape, this.#stride)
+    if (shape !== undefined) {
+      this.#count(shape, this.#stride)
+      // A session id is spread over all of a site's paths.
+      if (shape.includes('?')) this.#count(onAnyPath(shape), this.#stride)
+    }
     const mean = Math.min(MIN_STRIDE + Math.floor(this.#noted / 512), MAX_STRIDE)
     const scattered = Math.imul(this.#noted ^ (Math.imul(this.#noted, this.#noted) >>> 3), 0x9e3779b1) >>> 16
     this.#untilSample = this.#stride = 1 + (scattered % (2 * mean - 1))
@@ -93,6 +105,8 @@ function shapeOf(url: string): string | undefined {
   return shape.length > MAX_SHAPE_LENGTH ? undefined : url.slice(url.indexOf('//') + 2, pathStart) + shape
 }
 
+const onAnyPath = (shape: string): string => shape.replace(/\/[^?]*/, `/${ANY_PATH}`)
+
 function generalise(word: string): string {
   if (word.startsWith('%') || !/\d/.test(word)) return word
   return ID.test(word) ? '{id}' : word.replace(/^-\d+|\d+/g, '{n}')
@@ -112,7 +126,7 @@ function patternOf(shape: string): string {
 }
 
 function escape(text: string): string {
-  return text.replace(/\{(?:n|id|value)\}|[$()*+.?[\\\]^{|}']/g, (part) =>
+  return text.replace(/\{(?:n|id|value|any)\}|[$()*+.?[\\\]^{|}']/g, (part) =>
     part === "'" ? '\\x27' : (PATTERNS[part] ?? `\\${part}`),
   )
 }

@@ -6,7 +6,7 @@ import { isCalendar, withoutDates, withoutDateValues } from './dates.js'
 import { hash, mix } from './hash.js'
 import { type Outline, outlineOf } from './outline.js'
 import { sessionsOf } from './sessions.js'
-import { textMarks } from './text-marks.js'
+import { textMarks, withoutCounters } from './text-marks.js'
 
 /**
  * What a page says, once its dates, session ids and counters are set aside. A share of common text cannot tell a trap
@@ -44,7 +44,7 @@ export function signatureOf(body: Buffer, page: PageFacts): Signature | undefine
 }
 
 function singleSignature({ runs, references }: Outline, { origin }: URL): Signature {
-  const text = textMarks(runs)
+  const text = textMarks(withoutCounters(runs))
   const links = references.map(({ href }) => hash(href))
   const isShort = runs.reduce((length, run) => length + run.length, 0) < MIN_COPY_LENGTH
   const content = Int32Array.from(isShort ? text.concat(links) : text)
@@ -57,10 +57,9 @@ function generatedSignature(outline: Outline, url: URL): Signature | undefined {
   let links = outline.references.map(({ href }) => resolve(href, url))
   const sessions = sessionsOf(own, links.filter(isLocal))
   if (sessions) {
-    const unprint = (text: string): string => text.replace(/\w{4,}/g, (word) => (sessions.ids.has(word) ? '' : word))
     own = sessions.strip(own)
-    links = links.map((link) => unprint(isLocal(link) ? sessions.strip(link) : link))
-    runs = runs.map(unprint)
+    links = links.map((link) => sessions.unprint(isLocal(link) ? sessions.strip(link) : link))
+    runs = runs.map(sessions.unprint)
   }
 
   const numbers = own.match(NUMBER) ?? []
@@ -81,6 +80,7 @@ function generatedSignature(outline: Outline, url: URL): Signature | undefined {
   }
   if (!calendar && !hasSteps && !sessions) return undefined
 
+  runs = withoutCounters(runs)
   const text = textMarks(calendar ? runs.map((run) => withoutDates(run, near)) : runs)
   const kind = calendar ? 'calendar' : sessions ? 'session' : 'series'
   const group = calendar ? shape : sessions ? own : own.replace(PAGE_NUMBER.test(own) ? PAGE_NUMBER : /\d+(?=\D*$)/, '')
