@@ -95,9 +95,12 @@ export function withoutDates(text: string, own: ReadonlySet<string>): string {
 /** A link from a calendar, such as "add an event", without the date that it passes on. */
 export function withoutDateValues(href: string, own: ReadonlySet<string>): string {
   const hasDate = (href.match(/\d+/g) ?? []).some((number) => isYear(number) && own.has(number))
+  // An event's id may equal the month's number by chance.
+  const mayPassOn = href.includes('?') || CALENDAR_URL.test(href)
+  const isPassedOn = (number: string): boolean => own.has(number) && (mayPassOn || number.length > 4)
   return href
     .replace(/%2F/gi, '/')
     .replace(/%3D/gi, '=')
     .replace(NUMERIC_DATE, '')
-    .replace(/\d+/g, (number) => (own.has(number) || (hasDate && fitsDate(number)) ? '' : number))
+    .replace(/\d+/g, (number) => (isPassedOn(number) || (hasDate && fitsDate(number)) ? '' : number))
 }
