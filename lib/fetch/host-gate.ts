@@ -28,7 +28,12 @@ export class HostGate {
     crawlDelay: number,
     send: (onSend: () => void) => Promise<Response>,
   ): Promise<Response> {
-    const line = this.#lines.get(host) ?? { pace: new Pace(host, this.settings, 0), waiting: [], inFlight: 0, unsent: 0 }
+    const line = this.#lines.get(host) ?? {
+      pace: new Pace(host, this.settings, { wakeAt: 0, pages: 0 }),
+      waiting: [],
+      inFlight: 0,
+      unsent: 0,
+    }
     const { pace } = line
     this.#lines.set(host, line)
     pace.obeyCrawlDelay(crawlDelay)

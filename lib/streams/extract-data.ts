@@ -9,6 +9,7 @@ import { type Page, pageFrom, unreadable } from '../page/page.js'
 import { recordsOf } from '../page/records.js'
 import { GuardedReader } from '../threads/guarded-reader.js'
 import type { Guarded } from '../threads/guarded-worker.js'
+import { withoutRoute } from '../url/parts.js'
 import { ConcurrentStream } from './concurrent.js'
 import { noteDrops } from './stage.js'
 
@@ -61,7 +62,8 @@ function apply(result: Guarded<Extraction>, plan: ExtractPlan, page: Page, conte
   const wholePage = WHOLE_PAGE_FIELDS.filter((name) => plan[name])
   for (const name of wholePage) Object.assign(page, { [name]: result[name] })
   if (plan.each && !hasFailed) content.items = result.items ?? []
-  if (plan.follow.length > 0) content.followed = [...(result.followed ?? []), ...(content.leads?.patternLinks ?? [])]
+  const followed = content.served ? result.followed : result.followed?.map(withoutRoute)
+  if (plan.follow.length > 0) content.followed = [...(followed ?? []), ...(content.leads?.patternLinks ?? [])]
   if (plan.grep && !result.matchesGrep && !result.failure) content.isUnwanted = true
   if (names.length + wholePage.length > 0 && content.isText && content.body) {
     content.digest = crc32(JSON.stringify([result.items ?? result.data, ...wholePage.map((name) => result[name])]))

@@ -31,7 +31,7 @@ export function mirrorStream(folder: string, options: MirrorOptions, crawl: Sess
     const isWanted = content.isSuccess && ticket?.visit.entry.kind !== 'external'
     const hasBody = content.body !== undefined || content.spooled !== undefined
     if (isWanted && !hasBody && !page.error) throw bodyMissing('mirrorPages()')
-    page.file = isWanted && hasBody ? await mirror.save(content, tables) : undefined
+    page.file = isWanted && hasBody ? await mirror.save(content.served ?? content, tables) : undefined
     if (page.location) tables.saved.put(content.url, { url: content.url, location: page.location })
     return page
   }

@@ -23,8 +23,8 @@ export function resolveUrl(href: string, base?: string, encoding?: string): stri
 }
 
 /** As `resolveUrl`, for pages that are rendered: a route is part of their identity. */
-export function resolvePage(href: string, base?: string): string | undefined {
-  const url = resolveUrl(href, base)
+export function resolvePage(href: string, base?: string, encoding?: string): string | undefined {
+  const url = resolveUrl(href, base, encoding)
   return url && href.includes('#') ? url + routeOf(new URL(href, base).hash) : url
 }
 

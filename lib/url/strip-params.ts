@@ -1,10 +1,13 @@
+import { routeOf, withoutRoute } from './parts.js'
+
 /** Gives a function that takes the named parameters out of a URL, and leaves its other bytes alone. `utm_*` is a prefix. */
 export function paramStripper(names: readonly string[]): (url: string) => string {
   const choices = names.map((name) => name.replace(/[^\w*]/g, '\\$&').replaceAll('*', '[^=&;/?]*')).join('|')
   const inQuery = new RegExp(`^(?:${choices})(?:=|$)`, 'i')
   // Java servers put the session in the path, as ;jsessionid=...
   const inPath = new RegExp(`;(?:${choices})=[^;/]*`, 'gi')
-  return (url) => {
+  return (whole) => {
+    const url = withoutRoute(whole)
     const at = url.indexOf('?')
     const path = (at < 0 ? url : url.slice(0, at)).replace(inPath, '')
     const kept =
@@ -14,6 +17,6 @@ export function paramStripper(names: readonly string[]): (url: string) => string
             .slice(at + 1)
             .split('&')
             .filter((param) => !inQuery.test(param))
-    return kept.length > 0 ? `${path}?${kept.join('&')}` : path
+    return (kept.length > 0 ? `${path}?${kept.join('&')}` : path) + routeOf(whole)
   }
 }

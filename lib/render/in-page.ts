@@ -1,0 +1,49 @@
+// Scripts that run in the page. They are text because this project is compiled without the DOM's types.
+
+export interface Look {
+  isParsed: boolean
+  /** Milliseconds since the DOM last changed. */
+  quietFor: number
+  hasAwaited: boolean
+}
+
+export interface Snapshot {
+  /** Null if it is too long. */
+  html: string | null
+  hrefs: string[]
+}
+
+const CHANGED_AT = `globalThis[Symbol.for('crawlpipe.changedAt')]`
+
+export const PREPARE = `{
+  const now = performance.now.bind(performance)
+  const note = () => { ${CHANGED_AT} = now() }
+  note()
+  new MutationObserver(note).observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ['href'] })
+  addEventListener('DOMContentLoaded', note)
+  delete globalThis.RTCPeerConnection
+  delete globalThis.webkitRTCPeerConnection
+  globalThis.open = () => null
+}`
+
+export function look(waitFor: string | undefined): string {
+  return `({
+    isParsed: document.readyState !== 'loading',
+    quietFor: performance.now() - ${CHANGED_AT},
+    hasAwaited: ${waitFor === undefined ? true : `document.querySelector(${JSON.stringify(waitFor)}) !== null`},
+  })`
+}
+
+export function snapshot(url: string, maxLength: number): string {
+  return `(() => {
+    for (const unshown of document.querySelectorAll('noscript')) unshown.remove()
+    // After history.pushState(), relative links no longer start from the URL that was fetched.
+    if (document.baseURI.split('#')[0] !== ${JSON.stringify(url)} && !document.querySelector('base[href]')) {
+      document.head?.prepend(Object.assign(document.createElement('base'), { href: document.baseURI }))
+    }
+    const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : ''
+    const html = doctype + (document.documentElement?.outerHTML ?? '')
+    if (html.length > ${maxLength}) return { html: null, hrefs: [] }
+    return { html, hrefs: [...new Set(Array.from(document.links, (link) => link.href))] }
+  })()`
+}
