@@ -18,6 +18,7 @@ import { extractLinks } from './extract-links.js'
 import { fetchPages } from './fetch-pages.js'
 import { fileSink } from './files.js'
 import { mirrorStream } from './mirror-pages.js'
+import { checkRenderer, renderPages } from './render-pages.js'
 import { Sink } from './sink.js'
 import { sourceStream } from './source.js'
 
@@ -47,7 +48,10 @@ export interface Crawl {
 
 /** Opens a new crawl, or the one that `state` holds. */
 export async function openCrawl(options: CrawlOptions = {}): Promise<Crawl> {
-  return new StreamCrawl(await openStored(options))
+  const crawl = new StreamCrawl(await openStored(options))
+  if (crawl.settings.render)
+    await checkRenderer(crawl.settings).catch((error) => crawl.close().then(() => Promise.reject(error)))
+  return crawl
 }
 
 class StreamCrawl implements Crawl {
@@ -98,10 +102,11 @@ class StreamCrawl implements Crawl {
   }
 
   run(seeds?: Seeds, destination?: Writable): Promise<void> {
-    const { mirror } = this.settings
+    const { mirror, render } = this.settings
     return pipeline([
       this.source(seeds),
       fetchPages(),
+      ...(render ? [renderPages()] : []),
       extractLinks(),
       ...(extractPlanOf(this.settings) ? [extractData()] : []),
       ...(mirror === undefined ? [] : [mirrorStream(mirror, {}, this.#crawl.session)]),
