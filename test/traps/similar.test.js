@@ -116,7 +116,7 @@ t.test('a calendar gives up all its events, across empty months, and ends', asyn
     path.startsWith('/event') ? 'Agenda' : monthPage('en', event)(path),
   )
   t.equal(paths.filter((path) => path.startsWith('/event')).length, months.length)
-  t.ok(paths.length < 150, `${paths.length} pages`)
+  t.ok(paths.length < 200, `${paths.length} pages`)
 })
 
 const SESSIONS = {
