@@ -33,16 +33,21 @@ const ON_TOPIC = 0.25
 /** Enough to pass through three off-topic pages. */
 const MAX_STEPS = 4.5
 /** Steps that a link with full evidence is let off, and that an explorer is. */
-const EVIDENCE_STEPS = 8
+const EVIDENCE_STEPS = 4
 const EXPLORER_STEPS = 2
-/** A page's links cost one step up to this many, and one more with each doubling: an index leads everywhere. */
-const UNCROWDED_LINKS = 64
-const MAX_CROWD_STEPS = 3
+/** An index leads everywhere, so past this many links each doubling adds to a step: more if it leaves the folder. */
+const UNCROWDED_LINKS = 16
+const CROWD_STEPS_IN_FOLDER = 0.5
+const CROWD_STEPS_ELSEWHERE = 1.5
 /** Of two equal ways, the shorter wins. */
 const STEP_PENALTY = 0.001
 
-const EXPLORER_SHARE = 1 / 32
-const EXPLORER_BONUS = 0.1
+/** One URL in 32 explores. One in 64 has twice the bonus, and so on, so that no plateau keeps them all waiting. */
+const EXPLORER_BITS = 5
+const EXPLORER_BONUS = 0.04
+/** A seed's links are the ways into the site's sections, which are worth a look before settling for a middling one. */
+const SEED_BONUS = 0.1
+const SEED_EVIDENCE = 0.5
 
 const SLASH = 0x2f
 const FIRST_WORD = /^(?:%..|[a-z])*/i
@@ -58,16 +63,19 @@ export function focusFrom({ url: pageUrl, score, trail }: FocusPage): (url: stri
   let count = 0
 
   return (url, linkScore) => {
-    const scent = pageScent * kinship(url)
-    const crowd = ++count > UNCROWDED_LINKS ? Math.min(Math.log2(count / UNCROWDED_LINKS), MAX_CROWD_STEPS) : 0
-    const strayed = steps + crowd * (1 - linkScore)
-    const explores = isExplorer(url)
+    const kin = kinship(url)
+    const scent = pageScent * kin
+    const doublings = trail && ++count > UNCROWDED_LINKS ? Math.log2(count / UNCROWDED_LINKS) : 0
+    const crowd = doublings * (kin < OTHER_NAME ? CROWD_STEPS_ELSEWHERE : CROWD_STEPS_IN_FOLDER)
+    const strayed = steps + crowd * (1 - linkScore) ** 2
+    const daring = Math.max(0, Math.clz32(hashOf(url)) - EXPLORER_BITS + 1)
+    const bonus = EXPLORER_BONUS * daring + (trail ? 0 : SEED_BONUS + SEED_EVIDENCE * linkScore)
     // One word of several is a hint, which the scent outweighs. All of them together outweigh the scent.
     const evidence = 0.2 * linkScore + 0.8 * (linkScore * linkScore) * (linkScore * linkScore)
     return {
-      priority: scent + evidence + (explores ? EXPLORER_BONUS : 0) - STEP_PENALTY * strayed,
+      priority: scent + evidence + bonus - STEP_PENALTY * strayed,
       trail: { scent: rounded(scent), strayed: rounded(strayed) },
-      givenUp: strayed > MAX_STEPS + EVIDENCE_STEPS * linkScore + (explores ? EXPLORER_STEPS : 0),
+      givenUp: strayed > MAX_STEPS + EVIDENCE_STEPS * linkScore + (daring > 0 ? EXPLORER_STEPS : 0),
     }
   }
 }
@@ -76,7 +84,8 @@ export function focusFrom({ url: pageUrl, score, trail }: FocusPage): (url: stri
 function kinshipWith(pageUrl: string): (url: string) => number {
   const address = pageUrl.split('?', 1)[0]!
   const rootEnd = address.indexOf('/', 'https://'.length) + 1
-  const folderEnd = address.lastIndexOf('/') + 1
+  // In `/docs/install/`, the name is `install`.
+  const folderEnd = Math.max(rootEnd, address.lastIndexOf('/', address.length - 2) + 1)
   const wordEnd = folderEnd + FIRST_WORD.exec(address.slice(folderEnd))![0].length
   // By the length of the start that a link shares with the page.
   const kinships = new Float64Array(wordEnd + 1).fill(UNRELATED)
@@ -93,13 +102,13 @@ function kinshipWith(pageUrl: string): (url: string) => number {
   }
 }
 
-/** A fixed sample of all URLs, by their FNV-1a hash. It leaves the origin out, so that mirrors are crawled alike. */
-function isExplorer(url: string): boolean {
+/** FNV-1a, mixed. It leaves the origin out, so that mirrors are crawled alike. */
+function hashOf(url: string): number {
   let hash = 0x811c9dc5 | 0
   for (let at = url.indexOf('/', 'https://'.length); at < url.length; at++) {
     hash = Math.imul(hash ^ url.charCodeAt(at), 0x01000193)
   }
-  return Math.imul(hash ^ (hash >>> 15), 0x9e3779b1) >>> 0 < EXPLORER_SHARE * 2 ** 32
+  return Math.imul(hash ^ (hash >>> 15), 0x9e3779b1)
 }
 
 /** A trail is stored as JSON with every queued URL. */

@@ -15,6 +15,7 @@ const STRETCH = new RegExp(
 /** Hiragana alone is nearly always grammar. */
 const FILLER =
   /^(?:an?|and|are|as|at|by|for|from|how|in|is|of|on|or|s|the|to|what|with|[的和与與及或在是了之]|\p{sc=Hiragana}+)$/u
+const LONG_KATAKANA = /^\p{scx=Katakana}{7,}$/u
 const CAPITAL = /\p{Lu}/u
 const LETTER = /[\p{L}\p{M}]/u
 
@@ -26,7 +27,7 @@ export interface Hits {
 
 export function topicWords(topic: string): string[] {
   const words = (topic.normalize('NFKC').toLowerCase().match(STRETCH) ?? []).flatMap((stretch) =>
-    IS_UNSPACED.test(stretch) ? segment(stretch) : stretch,
+    IS_UNSPACED.test(stretch) ? segment(stretch).flatMap(splitLoanword) : stretch,
   )
   const telling = words.filter((word) => !FILLER.test(word))
   return telling.length > 0 ? telling : words
@@ -42,6 +43,12 @@ function segment(stretch: string): string[] {
     joins = isPiece
   }
   return words
+}
+
+/** The dictionary leaves compounds in katakana whole. Overlapping pieces match their parts, wherever those begin. */
+function splitLoanword(word: string): string[] {
+  if (!LONG_KATAKANA.test(word)) return [word]
+  return Array.from({ length: word.length - 2 }, (_, at) => word.slice(at, at + 3))
 }
 
 /** Finds a topic's words in any case or inflection, also as parts of camelCase and snake_case names. */
@@ -70,6 +77,8 @@ export class Terms {
     const beginnings = this.#beginnings
     for (let match; (match = beginnings.exec(text)) !== null; ) {
       const term = this.#termAt(text, match.index, beginnings.lastIndex)
+      // Terms may overlap.
+      beginnings.lastIndex = match.index + 1
       if (term === undefined) continue
       hits.offsets.push(match.index)
       hits.terms.push(term)
