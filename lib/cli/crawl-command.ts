@@ -3,7 +3,7 @@ import { EXIT } from './exit.js'
 import { serveMetrics } from './metrics.js'
 import { summary } from './progress.js'
 import { Reporter } from './reporter.js'
-import { seedsFrom } from './seeds.js'
+import { isEmpty, seedsFrom } from './seeds.js'
 import { stopOnSignals } from './signals.js'
 import { plural } from './text.js'
 
@@ -26,7 +26,7 @@ export async function crawlCommand(urls: unknown[], flags: CrawlFlags, showUsage
     reporter.warn(message)
   }
   // A command that names its seeds is whole. One that names only the stored crawl goes on with its options.
-  const inherit = urls.length === 0 && seedFile === undefined
+  const inherit = options.fresh ? await isEmpty(seeds) : urls.length === 0 && seedFile === undefined
   const server = metrics === undefined ? undefined : await serveMetrics(metrics)
   const crawl = await openCrawl({ ...options, inherit, onWarning }).catch((error) => reporter.logAndThrow(error))
   server?.show(crawl)

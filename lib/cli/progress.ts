@@ -23,6 +23,6 @@ export function summary(stats: CrawlStats, elapsedMs: number): string[] {
 export function shapeLines({ shapes }: Pick<CrawlStats, 'shapes'>): string[] {
   return shapes.map(
     ({ shape, share, exclude }) =>
-      `${Math.round(100 * share)}% of the URLs are like ${shape}. To stop them: --exclude '${exclude}'`,
+      `About ${Math.round(100 * share)}% of the URLs are like ${shape}. If they are not wanted: --exclude '${exclude}'`,
   )
 }

@@ -1,3 +1,4 @@
+import { once } from 'node:events'
 import { createReadStream, fstatSync, openSync } from 'node:fs'
 import { Readable } from 'node:stream'
 import { isatty } from 'node:tty'
@@ -9,6 +10,13 @@ export function seedsFrom(urls: unknown[], path: string | undefined): Seeds | un
   if (path === undefined) return urls.length > 0 ? urls : isatty(0) ? undefined : process.stdin
   const file = path === '-' ? process.stdin : openSeedFile(path)
   return urls.length > 0 ? Readable.from(joined(file, urls)).once('close', () => file.destroy()) : file
+}
+
+/** Waits for stdin's first bytes, or its end. */
+export async function isEmpty(seeds: Seeds | undefined): Promise<boolean> {
+  if (seeds !== process.stdin) return seeds === undefined
+  await once(process.stdin, 'readable')
+  return process.stdin.readableLength === 0
 }
 
 /** The file comes first, so that a warning gives its true line number. */

@@ -2,9 +2,10 @@ import { CrawlError } from '../errors.js'
 import type { Table } from '../frontier/frontier.js'
 import { contentOf } from '../page/page.js'
 import type { Output, OutputMark } from '../sinks/output.js'
-import { type OpenedCrawl, OUTPUT_TABLE } from './open.js'
+import type { OpenedCrawl } from './open.js'
 import type { Session } from './session.js'
 import { outputKey } from './shared.js'
+import { OUTPUT_TABLE } from './tables.js'
 import { ticketOf } from './ticket.js'
 
 /** Marks pages delivered: first the output is made safe, then one commit stores its mark with the pages it holds. */

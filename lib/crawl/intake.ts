@@ -5,6 +5,7 @@ import { type Seed, SeedParser } from '../seeds/parse.js'
 import { seedRank } from '../steer/guide.js'
 import { MAX_URL_LENGTH } from '../url/limits.js'
 import type { Session } from './session.js'
+import { SEEDS_TABLE } from './tables.js'
 
 export type Seeds = string | Iterable<unknown> | AsyncIterable<unknown>
 
@@ -20,6 +21,7 @@ export function seedEntry({ url, httpFallback, input }: Seed, keepsInput: boolea
 export async function takeSeeds(seeds: Seeds, session: Session, signal: AbortSignal): Promise<void> {
   const { frontier, sites, run, settings } = session
   const parser = new SeedParser(settings.render)
+  const kept = settings.state === undefined ? undefined : frontier.table<Entry>(SEEDS_TABLE)
   let lines = 0
   const isFarAhead = (): boolean => Math.min(frontier.totals.queued, run.seeds - run.seedsFetched) > MAX_SEEDS_AHEAD
 
@@ -35,7 +37,9 @@ export async function takeSeeds(seeds: Seeds, session: Session, signal: AbortSig
           session.warn(`line ${lines} is not a seed: the URL is over ${MAX_URL_LENGTH} characters long`)
         } else {
           await sites.add(parsed.seed)
-          sightings.push({ entry: seedEntry(parsed.seed, settings.seedsOnly, seedRank(settings)) })
+          const entry = seedEntry(parsed.seed, settings.seedsOnly, seedRank(settings))
+          kept?.put(entry.url, { ...entry })
+          sightings.push({ entry })
         }
       }
       if (signal.aborted) break

@@ -1,10 +1,10 @@
 // Opening a stored crawl, and bringing it into line with the options of this run.
 import { existsSync, rmSync, statSync } from 'node:fs'
 import { readCookieFile } from '../fetch/cookies.js'
-import type { Ended, Frontier } from '../frontier/frontier.js'
+import type { Ended, Entry, Frontier } from '../frontier/frontier.js'
 import { LevelFrontier } from '../frontier/level/level-frontier.js'
 import type { CrawlOptions, Settings } from '../options/options.js'
-import { checkTogether, settingsFrom } from '../options/settings.js'
+import { checkTogether, refuseExclusive, settingsFrom } from '../options/settings.js'
 import {
   inheriting,
   optionsToStore,
@@ -12,19 +12,15 @@ import {
   refuseInconsistent,
   selectsOtherUrls,
 } from '../options/stored.js'
+import { seedRank } from '../steer/guide.js'
 import { UrlShapes } from '../traps/shapes.js'
 import { revisitOf } from './revisits.js'
 import { Session } from './session.js'
 import { openShared, sharedOptions } from './shared.js'
 import { Suspects } from './suspects.js'
-
-/** The one table that `fresh` keeps: it says which file is ours to empty. */
-export const OUTPUT_TABLE = 'output'
-
-export const SHAPES_TABLE = 'shapes'
+import { COURSE_TABLE, keptByFresh, OPTIONS_TABLE, SEEDS_TABLE, SHAPES_TABLE } from './tables.js'
 
 interface Course {
-  options: CrawlOptions
   /** Skipped URLs up to this `seq` have had their records. */
   skippedUpTo: number
   refresh?: 'queueing' | 'running' | undefined
@@ -50,6 +46,9 @@ export interface OpenedCrawl {
 export async function openStored(given: CrawlOptions): Promise<OpenedCrawl> {
   const asGiven = settingsFrom(given)
   asGiven.signal?.throwIfAborted()
+  // What can be refused is refused before `fresh` has cleared anything.
+  refuseExclusive(asGiven)
+  if (!asGiven.inherit && !asGiven.redis) checkTogether(asGiven)
   if (asGiven.cookies) readCookieFile(asGiven.cookies)
   let isUnused = asGiven.state !== undefined && !existsSync(asGiven.state)
   const frontier = await openFrontier(asGiven)
@@ -59,57 +58,75 @@ export async function openStored(given: CrawlOptions): Promise<OpenedCrawl> {
     if (isUnused) rmSync(asGiven.state as string, { recursive: true, force: true })
   }
   try {
-    const courses = frontier.table<Course>('course')
-    const stored = await courses.get('')
-    const options = stored && (asGiven.inherit || frontier.isShared) ? inheriting(stored.options, given) : given
-    const settings = checkTogether({ ...settingsFrom(options), state: asGiven.state })
-    if (stored) refuseInconsistent(stored.options, settings)
-    if (stored && frontier.workers > 1) refuseDisagreement(stored.options, settings)
-    const shapes = new UrlShapes(await frontier.table(SHAPES_TABLE).get(''))
-    const session = new Session(frontier, settings, new Suspects(settings.state, !stored), shapes)
-    await session.cookies.open()
-
-    const refresh = stored?.refresh ?? (settings.refresh ? 'queueing' : undefined)
-    session.isRefreshing = refresh !== undefined
-    const course: Course = {
-      options: optionsToStore(frontier.isShared ? sharedOptions(options) : options),
-      refresh: refresh && 'running',
-      skippedUpTo: stored?.skippedUpTo ?? 0,
-    }
+    const crawl = await resume(frontier, given, asGiven)
     const prepare = async (): Promise<void> => {
-      const reconsider = stored !== undefined && selectsOtherUrls(stored.options, settings)
-      const wanted = { refresh: refresh === 'queueing', retryFailed: settings.retryFailed, reconsider }
+      await crawl.prepare()
+      isUnused = false
+    }
+    return { ...crawl, prepare, close }
+  } catch (error) {
+    await close().catch(() => {})
+    throw error
+  }
+}
+
+function openFrontier({ redis, name, state, fresh, inherit }: Settings): Promise<Frontier> {
+  if (redis !== undefined && name !== undefined) return openShared(redis, name)
+  return LevelFrontier.open({ state, freshExcept: fresh ? keptByFresh(inherit) : undefined })
+}
+
+async function resume(frontier: Frontier, given: CrawlOptions, asGiven: Settings): Promise<Omit<OpenedCrawl, 'close'>> {
+  const [courses, lastOptions] = [frontier.table<Course>(COURSE_TABLE), frontier.table<CrawlOptions>(OPTIONS_TABLE)]
+  const [stored, kept] = [await courses.get(''), await lastOptions.get('')]
+  const before = kept ?? {}
+  const options = asGiven.inherit || frontier.isShared ? inheriting(before, given) : given
+  const settings = checkTogether({ ...settingsFrom(options), state: asGiven.state })
+  if (stored) refuseInconsistent(before, settings)
+  if (stored && frontier.workers > 1) refuseDisagreement(before, settings)
+  const shapes = new UrlShapes(await frontier.table(SHAPES_TABLE).get(''))
+  const session = new Session(frontier, settings, new Suspects(settings.state, !stored), shapes)
+  await session.cookies.open()
+
+  const refresh = stored?.refresh ?? (settings.refresh ? 'queueing' : undefined)
+  session.isRefreshing = refresh !== undefined
+  const course: Course = { refresh: refresh && 'running', skippedUpTo: stored?.skippedUpTo ?? 0 }
+  let { skippedUpTo } = course
+  return {
+    session,
+    beginsRound: refresh === 'queueing' || settings.retryFailed,
+    isFresh: !stored,
+    // Nothing is fetched until this is done, so after a crash it can simply be done again.
+    async prepare() {
+      const wanted = {
+        refresh: refresh === 'queueing',
+        retryFailed: settings.retryFailed,
+        reconsider: selectsOtherUrls(before, settings),
+      }
+      if (!stored && kept) await replantSeeds(session)
       if (stored && Object.values(wanted).includes(true)) {
-        // Nothing is fetched until this is done, so after a crash it can simply be done again.
         courses.put('', { ...stored, refresh })
         await frontier.requeue((ended) => revisitOf(ended, wanted, session.policy))
       }
       course.cookieFile = await loadCookies(session, stored?.cookieFile)
       courses.put('', course)
+      lastOptions.put('', optionsToStore(frontier.isShared ? sharedOptions(options) : options))
       session.suspects.start()
-      isUnused = false
-    }
-    let { skippedUpTo } = course
-    async function* newlySkipped(): AsyncGenerator<Ended> {
+    },
+    async *newlySkipped() {
       for await (const ended of frontier.ended()) {
         if (!ended.skipped || ended.entry.seq <= course.skippedUpTo) continue
         skippedUpTo = Math.max(skippedUpTo, ended.entry.seq)
         yield ended
       }
-    }
-    const finish = (): void => courses.put('', { ...course, refresh: undefined, skippedUpTo })
-    return {
-      session,
-      beginsRound: refresh === 'queueing' || settings.retryFailed,
-      isFresh: !stored,
-      prepare,
-      newlySkipped,
-      finish,
-      close,
-    }
-  } catch (error) {
-    await close().catch(() => {})
-    throw error
+    },
+    finish: () => courses.put('', { ...course, refresh: undefined, skippedUpTo }),
+  }
+}
+
+/** Queues the seeds that `fresh` has kept. */
+async function replantSeeds({ frontier, settings }: Session): Promise<void> {
+  for await (const entry of frontier.table<Entry>(SEEDS_TABLE).values()) {
+    frontier.add([{ entry: Object.assign(entry, { rank: seedRank(settings) }) }])
   }
 }
 
@@ -121,12 +138,4 @@ async function loadCookies({ settings, cookies }: Session, loaded: string | unde
     for (const { url, cookie } of readCookieFile(settings.cookies)) await cookies.store(url, [cookie])
   }
   return version
-}
-
-function openFrontier(settings: Settings): Promise<Frontier> {
-  const { redis, name, state, fresh } = settings
-  if (redis === undefined) return LevelFrontier.open({ state, freshExcept: fresh ? OUTPUT_TABLE : undefined })
-  // Before joining, and with the options given: a worker that cannot run should not be counted among the others.
-  checkTogether({ ...settings, each: undefined, minScore: undefined, waitFor: undefined })
-  return openShared(redis, name as string)
 }

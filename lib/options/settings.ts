@@ -59,14 +59,22 @@ export function settingsFrom(options: CrawlOptions): Settings {
   return settings
 }
 
+function isSet(settings: Settings, name: keyof Settings): boolean {
+  return [settings[name]].flat().some(Boolean)
+}
+
+function refuse(message: string): never {
+  throw new CrawlError('BAD_OPTION', message)
+}
+
+export function refuseExclusive(settings: Settings): void {
+  const clash = EXCLUSIVE.find((names) => names.every((name) => isSet(settings, name)))
+  if (clash) refuse(`\`${clash.join('` and `')}\` cannot be used together. Leave one out.`)
+}
+
 export function checkTogether(settings: Settings): Settings {
-  const has = (name: keyof Settings): boolean => [settings[name]].flat().some(Boolean)
-  const refuse = (message: string): never => {
-    throw new CrawlError('BAD_OPTION', message)
-  }
-  for (const [one, other] of EXCLUSIVE) {
-    if (has(one) && has(other)) refuse(`\`${one}\` and \`${other}\` cannot be used together. Leave one out.`)
-  }
+  const has = (name: keyof Settings): boolean => isSet(settings, name)
+  refuseExclusive(settings)
   for (const [name, ...others] of DEPENDENT) {
     if (has(name) && !others.some(has)) refuse(`\`${name}\` needs \`${others.join('` or `')}\` too.`)
   }

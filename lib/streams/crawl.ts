@@ -3,9 +3,10 @@ import type { Readable, Stream, Transform, Writable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { Delivery } from '../crawl/delivery.js'
 import type { Seeds } from '../crawl/intake.js'
-import { type OpenedCrawl, openStored, SHAPES_TABLE } from '../crawl/open.js'
+import { type OpenedCrawl, openStored } from '../crawl/open.js'
 import { type CrawlStats, RateMeter, statsOf } from '../crawl/stats.js'
 import { publishStatus, STATUS_EVERY_MS } from '../crawl/status.js'
+import { SHAPES_TABLE } from '../crawl/tables.js'
 import { CrawlError } from '../errors.js'
 import { isSpecialFile } from '../files.js'
 import type { CrawlOptions, Settings } from '../options/options.js'
@@ -49,9 +50,13 @@ export interface Crawl {
 /** Opens a new crawl, or the one that `state` holds. */
 export async function openCrawl(options: CrawlOptions = {}): Promise<Crawl> {
   const crawl = new StreamCrawl(await openStored(options))
-  if (crawl.settings.render)
-    await checkRenderer(crawl.settings).catch((error) => crawl.close().then(() => Promise.reject(error)))
-  return crawl
+  try {
+    if (crawl.settings.render) await checkRenderer(crawl.settings)
+    return crawl
+  } catch (error) {
+    await crawl.close()
+    throw error
+  }
 }
 
 class StreamCrawl implements Crawl {
@@ -141,8 +146,10 @@ class StreamCrawl implements Crawl {
     if (sink && !sink.closed) await new Promise((resolve) => sink.once('close', resolve))
     try {
       // While the state is still locked, so that these cannot touch the files of the next run.
-      if (this.#meter) this.#saveShapes()
-      if (this.#meter) await frontier.commit().finally(() => this.#takeStock())
+      if (this.#meter) {
+        this.#saveShapes()
+        await frontier.commit().finally(() => this.#takeStock())
+      }
       suspects.dismiss()
     } finally {
       await this.#crawl.close()

@@ -28,34 +28,39 @@ async function sharedCrawl(t, hosts, routes, redisSettings) {
 }
 
 t.test('workers share the pages, each exactly once, and keep the manners between them', async (t) => {
-  const { sites, seeds, worker, urls, shared, asked } = await sharedCrawl(t, 6, tree(100, { delay: 25 }))
+  let open
+  const allHere = new Promise((resolve) => (open = resolve))
+  const routes = (request) =>
+    request.path === '/robots.txt' ? undefined : allHere.then(() => tree(100, { delay: 10 })(request))
+  const { sites, seeds, worker, urls, shared, asked } = await sharedCrawl(t, 12, routes)
   const first = worker('a', ...seeds)
   await until(() => asked() > 0)
   const others = [worker('b'), worker('c', ...seeds)]
   t.match(await worker('d', '--per-host', '9').done, { code: 2, stderr: /other workers have another --per-host/ })
+  await until(async () => /3 workers/.test((await runCollect(t, ['status', ...shared])).stdout))
+  open()
   for (const { done } of [first, ...others]) t.equal((await done).code, 0)
   const all = urls('a', 'b', 'c')
-  t.same([all.length, new Set(all).size, asked(), Math.max(...sites.map(({ peak }) => peak))], [600, 600, 600, 2])
+  t.same([all.length, new Set(all).size, asked(), Math.max(...sites.map(({ peak }) => peak))], [1200, 1200, 1200, 2])
   t.ok(urls('b').length > 0)
   t.same(
     sites.map((site) => site.requests.length - site.pages().length),
-    [1, 1, 1, 1, 1, 1],
+    sites.map(() => 1),
     'robots.txt is asked for once',
   )
   t.match(JSON.parse((await runCollect(t, ['status', '--json', ...shared])).stdout), {
     running: false,
-    fetched: 600,
+    fetched: 1200,
     queued: 0,
   })
 })
 
 t.test("a dead worker's hosts and undelivered pages go to the others", async (t) => {
-  const { seeds, worker, urls, asked, shared } = await sharedCrawl(t, 4, tree(60, { delay: 30 }))
+  const { seeds, worker, urls, asked } = await sharedCrawl(t, 4, tree(60, { delay: 30 }))
   const doomed = worker('a', ...seeds)
   await until(() => asked() > 60)
   await interrupt(doomed, () => true)
   const heir = worker('b')
-  await until(async () => /^State +running \(1 worker\)/.test((await runCollect(t, ['status', ...shared])).stdout))
   t.equal((await heir.done).code, 0)
   t.equal(new Set(urls('a', 'b')).size, 240)
 })

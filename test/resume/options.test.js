@@ -54,6 +54,18 @@ t.test('a command that names only the state goes on with the stored options', as
   t.equal(site.pages().at(-1).headers['x-key'], 'k')
 })
 
+t.test('--fresh starts over from the seeds that it is given, else from the stored ones', async (t) => {
+  const site = await serve(t, tree(30))
+  const file = scratch(t)('out')
+  const run = (args, input) => runCollect(t, ['-o', file, ...args], { input }).then(() => pathsOf(readRecords(file)))
+  await run(['-d', '0', site.url('/1'), site.url('/2')])
+  t.match(await runCollect(t, ['-o', file, '--fresh', '--each', 'p', site.url()]), { code: 2 })
+  t.same(await run(['--fresh']), ['/1', '/2'])
+  t.same(await run(['--fresh', '-d', '0'], site.url('/3')), ['/3'])
+  t.same(await run(['--fresh']), ['/3'])
+  t.equal(site.paths().length, 6)
+})
+
 t.test('retryFailed fetches what failed, a queue lost to robots.txt included', async (t) => {
   const { site, run } = await stored(t, {
     '/robots.txt': { status: 503 },

@@ -14,29 +14,20 @@ import type {
   Table,
   Totals,
 } from '../frontier.js'
-import { emptyTotals, idOf, improved, improves, numbered, reopened, seqKey, tally } from '../rules.js'
+import { idOf, improved, improves, numbered, reopened, seqKey, tally } from '../rules.js'
 import { discardDatabase, openFolder } from './folder.js'
 import { type ClaimedQueue, HostLine } from './host-line.js'
-import { after, COMMITS, PENDING, TOTALS, tablePrefix, URLS } from './keys.js'
+import { after, PENDING, TOTALS, tablePrefix, URLS } from './keys.js'
 import { Store } from './store.js'
+import { recoverSummary, type Summary } from './summary.js'
 
 type Queued = Position & Pick<Entry, 'depth' | 'kind'>
-
-interface Summary {
-  totals: Totals
-  largestHosts: HostSize[]
-  lastSeq: number
-  /** Work too large for one commit, which the next open finishes if this process does not. */
-  clearing?: 'pending' | 'everything'
-  /** The table that clearing everything spares. */
-  keep?: string
-}
 
 export interface LevelOptions {
   /** With no folder, a temporary one. */
   state?: string | undefined
-  /** Forget everything but this table. */
-  freshExcept?: string | undefined
+  /** Forget everything but these tables. */
+  freshExcept?: string[] | undefined
 }
 
 export class LevelFrontier implements Frontier {
@@ -257,27 +248,4 @@ export class LevelFrontier implements Frontier {
       }
     }
   }
-}
-
-/** Reads the summary, first finishing any clearing that is asked for or was cut short. */
-async function recoverSummary(store: Store, freshExcept: string | undefined): Promise<Summary> {
-  const empty: Summary = { totals: emptyTotals(), largestHosts: [], lastSeq: 0 }
-  const stored = store.get<Summary>(TOTALS) ?? empty
-  const { clearing, keep, ...summary }: Summary = freshExcept
-    ? { ...empty, clearing: 'everything', keep: freshExcept }
-    : stored
-  if (!clearing) return summary
-  store.put(TOTALS, { ...summary, clearing, keep })
-  const kept = tablePrefix(keep ?? '')
-  const ranges: [string, string][] =
-    clearing === 'pending'
-      ? [[PENDING, after(PENDING)]]
-      : [
-          [after(COMMITS), TOTALS],
-          [after(TOTALS), kept],
-          [after(kept), '\x7f'],
-        ]
-  for (const [from, to] of ranges) await store.clear(from, to)
-  store.put(TOTALS, summary)
-  return summary
 }

@@ -10,6 +10,8 @@ export type Row = Ended & { queued?: true }
 export interface Change {
   id?: string
   apply(changes: Changes): void
+  /** Called once Redis has it. */
+  settled?(): void
 }
 
 /** Works a list of changes out against the rows as they were read, and gives the commands that would make them. */

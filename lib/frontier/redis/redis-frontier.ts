@@ -20,6 +20,7 @@ import type { UnsentTurn } from './exchange.js'
 import { Jobs } from './jobs.js'
 import { prefixOf, REDIS_FORMAT } from './keys.js'
 import { doing, Link } from './link.js'
+import { Tables } from './tables.js'
 import { Turn, type TurnRules } from './turn.js'
 
 /** How often a worker with nothing to say asks for news, and how often it renews its leases. */
@@ -34,8 +35,6 @@ export interface RedisOptions {
   allowance?: (pages: number) => number
 }
 
-type Waiting = Change & { settled?(): void }
-
 /** The frontier as one of any number of workers sees it. Changes go to Redis in batches, one exchange at a time. */
 export class RedisFrontier implements Frontier {
   readonly isShared = true
@@ -46,9 +45,9 @@ export class RedisFrontier implements Frontier {
   readonly #rules: TurnRules
   readonly #turns = new Set<Turn>()
   readonly #claimed = new Map<string, Turn>()
-  readonly #unwritten = new Map<string, unknown>()
+  readonly #tables: Tables
   readonly #timers: NodeJS.Timeout[] = []
-  #waiting: Waiting[] = []
+  #waiting: Change[] = []
   #released: Turn[] = []
   #listener: FrontierListener | undefined
   #maxPages = Infinity
@@ -70,6 +69,7 @@ export class RedisFrontier implements Frontier {
       allowance: options.allowance ?? ((pages) => Math.min(Math.max(3, pages + 1), 256)),
     }
     this.#jobs = new Jobs(link.redis, link.prefix, link.worker, (worker) => this.#dismiss(worker))
+    this.#tables = new Tables(link, options.url, (change) => this.#change(change))
     link.redis.on('ready', () => this.restarts++)
   }
 
@@ -193,27 +193,7 @@ export class RedisFrontier implements Frontier {
   }
 
   table<Value>(name: string): Table<Value> {
-    const [{ link }, hash, unwritten] = [this, `table:${name}`, this.#unwritten]
-    return {
-      get: async (key) => {
-        if (unwritten.has(`${hash} ${key}`)) return unwritten.get(`${hash} ${key}`)
-        const json = await link.redis
-          .hget(link.key(hash), key)
-          .catch((error) => Promise.reject(redisFailure(this.options.url, error)))
-        return json ? JSON.parse(json) : undefined
-      },
-      put: (key, value) => {
-        unwritten.set(`${hash} ${key}`, value)
-        const settled = (): unknown => unwritten.get(`${hash} ${key}`) === value && unwritten.delete(`${hash} ${key}`)
-        this.#change({
-          ...doing(value === undefined ? ['HDEL', hash, key] : ['HSET', hash, key, JSON.stringify(value)]),
-          settled,
-        })
-      },
-      async *values() {
-        for await (const [, json] of link.scan(hash)) yield JSON.parse(json)
-      },
-    }
+    return this.#tables.table(name)
   }
 
   commit(): Promise<void> {
@@ -249,7 +229,7 @@ export class RedisFrontier implements Frontier {
     this.link.redis.disconnect()
   }
 
-  #change(change: Waiting): void {
+  #change(change: Change): void {
     this.#waiting.push(change)
     this.#soon()
   }
