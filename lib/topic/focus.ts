@@ -45,6 +45,7 @@ const STEP_PENALTY = 0.001
 /** One URL in 32 explores. One in 64 has twice the bonus, and so on, so that no plateau keeps them all waiting. */
 const EXPLORER_BITS = 5
 const EXPLORER_BONUS = 0.04
+const SETTLED = 0.2
 /** A seed's links are the ways into the site's sections, which are worth a look before settling for a middling one. */
 const SEED_BONUS = 0.1
 const SEED_EVIDENCE = 0.5
@@ -60,6 +61,8 @@ export function focusFrom({ url: pageUrl, score, trail }: FocusPage): (url: stri
   const pageScent = trail ? INHERITED * trail.scent + (1 - INHERITED) * score : score
   const steps = trail && score < ON_TOPIC ? trail.strayed + 1 : 1
   const kinship = kinshipWith(pageUrl)
+  // Where there is no scent to follow, the crawl is exploring already.
+  const explorerBonus = pageScent < SETTLED ? 0 : EXPLORER_BONUS
   let count = 0
 
   return (url, linkScore) => {
@@ -69,7 +72,7 @@ export function focusFrom({ url: pageUrl, score, trail }: FocusPage): (url: stri
     const crowd = doublings * (kin < OTHER_NAME ? CROWD_STEPS_ELSEWHERE : CROWD_STEPS_IN_FOLDER)
     const strayed = steps + crowd * (1 - linkScore) ** 2
     const daring = Math.max(0, Math.clz32(hashOf(url)) - EXPLORER_BITS + 1)
-    const bonus = EXPLORER_BONUS * daring + (trail ? 0 : SEED_BONUS + SEED_EVIDENCE * linkScore)
+    const bonus = explorerBonus * daring + (trail ? 0 : SEED_BONUS + SEED_EVIDENCE * linkScore)
     // One word of several is a hint, which the scent outweighs. All of them together outweigh the scent.
     const evidence = 0.2 * linkScore + 0.8 * (linkScore * linkScore) * (linkScore * linkScore)
     return {
