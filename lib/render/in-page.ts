@@ -1,7 +1,7 @@
 // Scripts that run in the page. They are text because this project is compiled without the DOM's types.
 
 export interface Look {
-  isParsed: boolean
+  isComplete: boolean
   /** Milliseconds since the DOM last changed. */
   quietFor: number
   hasAwaited: boolean
@@ -28,7 +28,7 @@ export const PREPARE = `{
 
 export function look(waitFor: string | undefined): string {
   return `({
-    isParsed: document.readyState !== 'loading',
+    isComplete: document.readyState === 'complete',
     quietFor: performance.now() - ${CHANGED_AT},
     hasAwaited: ${waitFor === undefined ? true : `document.querySelector(${JSON.stringify(waitFor)}) !== null`},
   })`

@@ -7,7 +7,9 @@ import type { PausedRequest, Traffic } from './traffic.js'
 
 const LOOK_EVERY_MS = 50
 /** A page has settled when neither its requests nor its DOM have stirred for this long. */
-const QUIET_MS = 300
+const QUIET_MS = 200
+/** One look is not enough: a long script seems quiet, and we hear late of the request that it ends with. */
+const CALM_LOOKS = 3
 /** A DOM that never rests, as with a clock, is taken this long after the last request. */
 const MAX_RESTLESS_MS = 3000
 const CLEAR_WITHIN_MS = 2000
@@ -52,7 +54,10 @@ export class Tab {
       const deadline = performance.now() + limits.timeout
       await answered(this.page.goto(url, { waitUntil: 'commit', timeout: 0 }))
       traffic.lastActiveAt = performance.now()
-      while (!hasSettled(await answered(this.page.evaluate<Look>(look(limits.waitFor))), traffic, limits)) {
+      for (let calm = 0; ; ) {
+        const seen = await answered(this.page.evaluate<Look>(look(limits.waitFor)))
+        calm = hasSettled(seen, traffic, limits) ? calm + 1 : 0
+        if (calm === CALM_LOOKS) break
         if (performance.now() > deadline) throw new RenderTimeout(`The page did not settle in ${limits.timeout} ms`)
         await sleep(LOOK_EVERY_MS)
       }
@@ -94,10 +99,10 @@ export class Tab {
   }
 }
 
-function hasSettled({ isParsed, quietFor, hasAwaited }: Look, traffic: Traffic, limits: Limits): boolean {
+function hasSettled({ isComplete, quietFor, hasAwaited }: Look, traffic: Traffic, limits: Limits): boolean {
   const idleFor = traffic.pending > 0 ? 0 : performance.now() - traffic.lastActiveAt
   // Setting out for another page stops the parser for good.
-  const isLoaded = isParsed || traffic.destinations.length > 0
+  const isLoaded = isComplete || traffic.destinations.length > 0
   if (!hasAwaited) {
     if (traffic.destinations.length > 0 && idleFor >= MAX_RESTLESS_MS) return true
     if (idleFor < limits.readTimeout) return false

@@ -134,7 +134,8 @@ export class Traffic {
 function requestOf({ resourceType, request }: PausedRequest): BrowserRequest | undefined {
   const { method, postDataEntries = [] } = request
   const url = resolveUrl(request.url)
-  const isShared = SHARED_TYPES.has(resourceType)
+  // A worker's script has no type of its own.
+  const isShared = SHARED_TYPES.has(resourceType) || (resourceType === 'Other' && request.headers.Accept === '*/*')
   if (!url || !(isShared || DATA_TYPES.has(resourceType))) return undefined
   const headers = Object.fromEntries(
     Object.entries(request.headers)
