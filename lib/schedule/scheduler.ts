@@ -231,8 +231,11 @@ export class Scheduler {
 
   #bestReady(): Place | undefined {
     for (let place = this.#ready.peek(); place; place = this.#ready.peek()) {
-      if (place.host.place === place) return place
+      const { host } = place
+      if (host.place === place && host.queue.peek()) return place
       this.#ready.pop()
+      // A shared queue can take its head back, as when other hosts have used up this worker's part of the page limit.
+      if (host.place === place) this.#review(host)
     }
     return undefined
   }

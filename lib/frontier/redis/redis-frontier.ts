@@ -305,12 +305,13 @@ export class RedisFrontier implements Frontier {
     const loading = [...this.#turns].filter((turn) => turn.wanted > 0)
     const heads = loading.map(({ host, wanted }) => ({ host, count: wanted }))
     const ended = released.filter((turn) => !turn.isVoid).map(({ host, job }) => ({ host, ended: job.id }))
-    const creditBefore = this.#rules.credit
-    const reply = await this.link.exchange(batch, ended, { heads, credit: this.#creditRequest() })
+    const [credit, creditBefore] = [this.#creditRequest(), this.#rules.credit]
+    const reply = await this.link.exchange(batch, ended, { heads, credit })
 
     for (const change of batch) change.settled?.()
     for (const [at, head] of reply.heads.entries()) loading[at]?.load(head)
-    if (this.#maxPages !== Infinity) this.#rules.credit = reply.credit - (creditBefore - this.#rules.credit)
+    // Less what has been taken meanwhile.
+    if (credit) this.#rules.credit = reply.credit - (creditBefore - this.#rules.credit)
     await Promise.all([this.#send(reply.unsent), ...released.map(({ job }) => this.#jobs.finish(job))])
     for (const turn of this.#claimed.values()) this.#listener?.changed(turn)
     this.#listener?.changed()
