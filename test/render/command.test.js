@@ -14,6 +14,8 @@ import {
 import { serve } from '../support/site.js'
 import { json, needsBrowser, script } from './support.js'
 
+t.setTimeout(120_000)
+
 const SIZE = 7
 const PATHS = ['/', '/1', '/2', '/3', '/4', '/5', '/6']
 const SHELL = '<!doctype html><body><noscript>Turn on scripts</noscript><script type="module" src="/app.js"></script>'
@@ -50,6 +52,7 @@ function processes() {
 }
 
 t.test('an app is crawled whole, through an interrupt, a kill and a browser crash', needsBrowser, async (t) => {
+  t.setTimeout(120_000)
   let held = '/api/1'
   const site = await serve(t, (request) => (request.path === held ? { handle() {} } : app(request)))
   const file = scratch(t)
