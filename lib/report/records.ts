@@ -1,12 +1,11 @@
 import type { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
-import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import ndjson from 'ndjson'
-import { type Line, LineSplitter } from '../seeds/line-splitter.js'
+import { LineReader } from '../seeds/line-reader.js'
+import type { Line } from '../seeds/line-splitter.js'
 
 /** In characters. Roomy, because a record may hold a whole page. */
 const MAX_LINE_LENGTH = 128 * 1024 * 1024
-const UTF16_BOM_BYTES = 2
 
 /** What the report needs of a record. The file may have been edited, so a field of the wrong type is left out. */
 export interface Row {
@@ -52,18 +51,9 @@ export async function readRows(input: Readable, visit: (row: Row) => void): Prom
 }
 
 async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Line[]> {
-  const splitter = new LineSplitter(MAX_LINE_LENGTH)
-  let decoder: InstanceType<typeof TextDecoder> | undefined
-  let head = Buffer.alloc(0)
-  for await (let chunk of chunks) {
-    if (!decoder) {
-      chunk = head = Buffer.concat([head, chunk])
-      if (head.length < UTF16_BOM_BYTES) continue
-      decoder = new TextDecoder(getBOMEncoding(head) ?? 'utf-8')
-    }
-    yield splitter.write(decoder.decode(chunk, { stream: true }))
-  }
-  yield [...splitter.write(decoder?.decode() ?? head.toString()), ...splitter.end()]
+  const lines = new LineReader(MAX_LINE_LENGTH)
+  for await (const chunk of chunks) yield lines.writeBytes(chunk)
+  yield lines.end()
 }
 
 function rowOf(record: Fields): Row {
