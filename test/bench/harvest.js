@@ -1,5 +1,5 @@
 // How much of a topic a crawl finds when it may fetch twice as many pages as the topic has.
-// Usage: node test/bench/harvest.js ['tuning' | 'held out']
+// Usage: node test/bench/harvest.js ['tuning' | 'since tuned on' | 'held out']
 import { execFile } from 'node:child_process'
 import { readdirSync } from 'node:fs'
 import { promisify } from 'node:util'
@@ -38,7 +38,7 @@ async function crawl(site, args) {
   }
 }
 
-async function harvest({ half, inPaths, site, topic, section }) {
+async function harvest({ set, inPaths, site, topic, section }) {
   const relevant = pagesOf(site).filter((path) => section.test(path))
   const shareFound = async (...args) => {
     const fetched = await crawl(site, [...args, '--max-pages', String(2 * relevant.length)])
@@ -46,9 +46,9 @@ async function harvest({ half, inPaths, site, topic, section }) {
   }
   const [found, breadthFirst] = [await shareFound('--topic', topic), await shareFound()]
   console.log(
-    `${half}: ${site} "${topic}": ${percent(found)} of ${relevant.length} pages (breadth-first ${percent(breadthFirst)})`,
+    `${set}: ${site} "${topic}": ${percent(found)} of ${relevant.length} pages (breadth-first ${percent(breadthFirst)})`,
   )
-  return { half, inPaths, found, breadthFirst }
+  return { set, inPaths, found, breadthFirst }
 }
 
 function summary(label, results) {
@@ -56,18 +56,17 @@ function summary(label, results) {
   return { found, text: `${label}: median ${percent(found)} (breadth-first ${percent(breadthFirst)})` }
 }
 
-const halves = process.argv[2] ? [process.argv[2]] : ['tuning', 'held out']
-const topics = TOPICS.filter(({ half }) => halves.includes(half))
-if (topics.length === 0) throw new Error(`The halves are "tuning" and "held out", not "${process.argv[2]}".`)
+const topics = TOPICS.filter(({ set }) => set === (process.argv[2] ?? set))
+if (topics.length === 0) throw new Error(`No set of topics is called "${process.argv[2]}".`)
 const results = []
 for (const topic of topics) results.push(await harvest(topic))
 
 for (const { inPaths, name, target } of KINDS) {
   const ofKind = results.filter((result) => result.inPaths === inPaths)
-  for (const half of halves) {
-    const ofHalf = ofKind.filter((result) => result.half === half)
-    console.log(`       ${summary(`${name}, ${half}`, ofHalf).text}`)
+  for (const [set, ofSet] of Map.groupBy(ofKind, (result) => result.set)) {
+    console.log(`       ${summary(`${name}, ${set}`, ofSet).text}`)
   }
+  if (ofKind.length === 0) continue
   const { found, text } = summary(`${name}, all ${ofKind.length}`, ofKind)
   check(`${text}, target ${percent(target)}`, found >= target)
 }
