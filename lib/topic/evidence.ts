@@ -23,9 +23,14 @@ function combine(strengths: Float64Array): number {
   return sum / strengths.length
 }
 
-/** The score of a short text, where a term is either there or not. */
+/** The score of a short text, where a term is there or not, however often. */
 export function coverage(terms: Terms, text: string): number {
-  return new Set(terms.find(text).terms).size / (terms.count || 1)
+  return combine(raise(new Float64Array(terms.count), terms.find(text))) || 0
+}
+
+function raise(strengths: Float64Array, { terms, weights }: Hits): Float64Array {
+  terms.forEach((term, hit) => (strengths[term] = Math.max(strengths[term]!, weights[hit]!)))
+  return strengths
 }
 
 export function pageScore(outline: Outline, hits: Hits, termCount: number): number {
@@ -39,8 +44,10 @@ export function pageScore(outline: Outline, hits: Hits, termCount: number): numb
     if (isContent[run]) length += starts[run + 1]! - starts[run]!
     for (; hit < hits.offsets.length && hits.offsets[hit]! < starts[run + 1]!; hit++) {
       if (!isContent[run]) continue
-      mentions[hits.terms[hit]!]! += roles[run]! & Heading ? HEADING_MENTIONS : 1
-      if (roles[run]! & Title) inTitle[hits.terms[hit]!] = TITLE_STRENGTH
+      const term = hits.terms[hit]!
+      const weight = hits.weights[hit]!
+      mentions[term]! += weight * (roles[run]! & Heading ? HEADING_MENTIONS : 1)
+      if (roles[run]! & Title) inTitle[term] = Math.max(inTitle[term]!, weight * TITLE_STRENGTH)
     }
   }
   const half = 1 + length / CHARACTERS_A_MENTION
@@ -82,7 +89,7 @@ export class AnchorScorer {
   }
 
   next({ firstRun, endRun, label }: Anchor): number {
-    const { offsets, terms } = this.#hits
+    const { offsets, terms, weights } = this.#hits
     const start = this.#outline.starts[firstRun]!
     const end = this.#outline.starts[endRun]!
     const strengths = this.#strengths.fill(0)
@@ -90,9 +97,9 @@ export class AnchorScorer {
     for (let hit = this.#firstInReach; hit < offsets.length && offsets[hit]! < end + REACH; hit++) {
       const distance = Math.max(start - offsets[hit]!, offsets[hit]! + 1 - end)
       const strength = distance <= 0 ? 1 : this.#spill[hit]! * (1 - distance / REACH)
-      strengths[terms[hit]!] = Math.max(strengths[terms[hit]!]!, strength)
+      strengths[terms[hit]!] = Math.max(strengths[terms[hit]!]!, strength * weights[hit]!)
     }
-    if (label) for (const term of this.#terms.find(label).terms) strengths[term] = 1
+    if (label) raise(strengths, this.#terms.find(label))
     return combine(strengths) || 0
   }
 }

@@ -44,7 +44,7 @@ const STEP_PENALTY = 0.001
 
 /** One URL in 32 explores. One in 64 has twice the bonus, and so on, so that no plateau keeps them all waiting. */
 const EXPLORER_BITS = 5
-const EXPLORER_BONUS = 0.04
+const EXPLORER_BONUS = 0.02
 const SETTLED = 0.2
 /** A seed's links are the ways into the site's sections, which are worth a look before settling for a middling one. */
 const SEED_BONUS = 0.1

@@ -16,13 +16,17 @@ const STRETCH = new RegExp(
 const FILLER =
   /^(?:an?|and|are|as|at|by|for|from|how|in|is|of|on|or|s|the|to|what|with|[的和与與及或在是了之]|\p{sc=Hiragana}+)$/u
 const LONG_KATAKANA = /^\p{scx=Katakana}{7,}$/u
+/** A longer word with a term's stem may mean something else, as `accessibility` does beside `access`. */
+const DERIVED_WEIGHT = 0.5
+const INFLECTION = /(?:ie[sd]|[ey]*(?:ings?|ed|s)?)$/
 const CAPITAL = /\p{Lu}/u
 const LETTER = /[\p{L}\p{M}]/u
 
-/** Where a topic's terms are in a text, in order: `terms[i]` begins at `offsets[i]`. */
+/** Where a topic's terms are in a text, in order: `terms[i]` begins at `offsets[i]`, and counts for `weights[i]`. */
 export interface Hits {
   offsets: number[]
   terms: number[]
+  weights: number[]
 }
 
 export function topicWords(topic: string): string[] {
@@ -55,6 +59,8 @@ function splitLoanword(word: string): string[] {
 export class Terms {
   readonly count: number
   readonly #byStem = new Map<string, number>()
+  /** For each term, how long the topic's own word is without its inflection. */
+  readonly #lengths: number[] = []
   /** The letters that a term's forms begin with. Only where these are found is a word stemmed. */
   readonly #beginnings: RegExp
 
@@ -64,6 +70,8 @@ export class Terms {
       const stem = stemOf(word)
       if (this.#byStem.size === MAX_TERMS) break
       if (!this.#byStem.has(stem)) this.#byStem.set(stem, this.#byStem.size)
+      const term = this.#byStem.get(stem)!
+      this.#lengths[term] = Math.max(this.#lengths[term] ?? 0, uninflectedLength(word))
       // Stemming rewrites a last letter: `queri` stands for `query`, and `store` for `storing`.
       beginnings.add(sharedStart(word, stem.length > 3 ? stem.replace(/[eiy]$/, '') : stem))
     }
@@ -73,25 +81,34 @@ export class Terms {
   }
 
   find(text: string): Hits {
-    const hits: Hits = { offsets: [], terms: [] }
+    const hits: Hits = { offsets: [], terms: [], weights: [] }
     const beginnings = this.#beginnings
     for (let match; (match = beginnings.exec(text)) !== null; ) {
-      const term = this.#termAt(text, match.index, beginnings.lastIndex)
+      const word = wordAt(text, match.index, beginnings.lastIndex)
+      const term = word === undefined ? undefined : this.#byStem.get(stemOf(word))
       // Terms may overlap.
       beginnings.lastIndex = match.index + 1
       if (term === undefined) continue
       hits.offsets.push(match.index)
       hits.terms.push(term)
+      hits.weights.push(uninflectedLength(word!) > this.#lengths[term]! ? DERIVED_WEIGHT : 1)
     }
     return hits
   }
+}
 
-  #termAt(text: string, start: number, end: number): number | undefined {
-    if (text.charCodeAt(start) > 0x7f && IS_UNSPACED.test(text[start]!)) return this.#byStem.get(text.slice(start, end))
-    if (!isBoundary(text, start)) return undefined
-    while (end - start < MAX_WORD_LENGTH && !isBoundary(text, end)) end++
-    return this.#byStem.get(stemOf(text.slice(start, end).toLowerCase()))
-  }
+/** The word whose first letters lie from `start` to `end`, unless those are inside another. */
+function wordAt(text: string, start: number, end: number): string | undefined {
+  if (text.charCodeAt(start) > 0x7f && IS_UNSPACED.test(text[start]!)) return text.slice(start, end)
+  if (!isBoundary(text, start)) return undefined
+  while (end - start < MAX_WORD_LENGTH && !isBoundary(text, end)) end++
+  return text.slice(start, end).toLowerCase()
+}
+
+/** The same for `run` and `running`, or `query` and `queries`. */
+function uninflectedLength(word: string): number {
+  const { length } = word.replace(INFLECTION, '')
+  return word[length - 1] === word[length - 2] ? length - 1 : length
 }
 
 function stemOf(word: string): string {

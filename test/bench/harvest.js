@@ -63,7 +63,8 @@ for (const topic of topics) results.push(await harvest(topic))
 
 for (const { inPaths, name, target } of KINDS) {
   const ofKind = results.filter((result) => result.inPaths === inPaths)
-  for (const [set, ofSet] of Map.groupBy(ofKind, (result) => result.set)) {
+  for (const set of new Set(ofKind.map((result) => result.set))) {
+    const ofSet = ofKind.filter((result) => result.set === set)
     console.log(`       ${summary(`${name}, ${set}`, ofSet).text}`)
   }
   if (ofKind.length === 0) continue

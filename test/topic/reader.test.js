@@ -40,6 +40,25 @@ await t.test('words match in any case, inflection and kind of name', async (t) =
   t.equal(score('c++', 'C'), 0)
 })
 
+await t.test('a longer word with the same stem counts for half, and an inflected one in full', async (t) => {
+  for (const [topic, text, expected] of [
+    ['access', 'Accessibility', 0.5],
+    ['access', 'accesses', 1],
+    ['accessibility', 'access', 1],
+    ['access accessibility', 'accessibility', 1],
+    ['run', 'running', 1],
+    ['query', 'querying', 1],
+    ['key', 'keys', 1],
+    ['set', 'settings', 1],
+    ['agree', 'agreeing', 1],
+  ]) {
+    const html = `<a href=1>${text}</a><p>${'filler '.repeat(40)}<a href=2 title=${text}></a>`
+    t.strictSame(evidence(topic, html), { 1: expected, 2: expected }, `${topic} in ${text}`)
+  }
+  t.strictSame(evidence('access', '<a href=accessibility>x</a>'), { accessibility: 0.45 })
+  t.equal(score('access', 'accessibility').toFixed(2), '0.33')
+})
+
 await t.test('Chinese and Japanese need no spaces, and their words may lie apart', async (t) => {
   for (const [topic, apart, part, other] of [
     ['网络爬虫', '爬虫在网络上', '网络设置', '今日菜谱'],
