@@ -1,5 +1,6 @@
-import { existsSync, renameSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs'
 import { open } from 'node:fs/promises'
+import { dirname } from 'node:path'
 
 /** A reader sees the old content or the new, never a part. */
 export function writeAtomically(path: string, content: string, { sync = false } = {}): void {
@@ -19,4 +20,20 @@ export function isSpecialFile(path: string): boolean {
   if (path.startsWith('/dev/std') || path.startsWith('/dev/fd/')) return true
   const stats = existsSync(path) && statSync(path)
   return stats && !stats.isFile() && !stats.isDirectory()
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory()
+}
+
+/** Node's recursive mkdir never returns where a parent exists and still refuses children, as /proc does. */
+export function makeFolder(path: string, mode?: number): void {
+  if (isFolder(path)) return
+  if (dirname(path) !== path) makeFolder(dirname(path))
+  try {
+    mkdirSync(path, { mode })
+  } catch (error) {
+    // Another process may have just made it.
+    if (!isFolder(path)) throw error
+  }
 }

@@ -1,4 +1,5 @@
 import type { Writable } from 'node:stream'
+import { writeFailure } from '../errors.js'
 import type { Entry } from '../frontier/frontier.js'
 import type { BodyPlan, ResponseHead } from '../http/types.js'
 import { isText } from '../page/content.js'
@@ -28,6 +29,11 @@ export class BodyPlanner {
     /** An earlier attempt found it too large to hold. */
     private readonly isTooLarge: boolean,
   ) {}
+
+  /** A request rejects only if the place for its body has failed. */
+  readonly explain = (error: unknown): never => {
+    throw this.spool ? writeFailure(this.spool.path, error) : error
+  }
 
   plan({ status, contentType }: ResponseHead): BodyPlan {
     if (this.entry.kind === 'external') return { keep: false }

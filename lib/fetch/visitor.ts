@@ -160,7 +160,7 @@ export class Visitor {
           : (head) => body.plan(head),
       onSend: () => this.#scheduler.sent(visit),
     }
-    const answer = await this.#get(ask, crawlDelay)
+    const answer = await this.#get(ask, crawlDelay).catch(body.explain)
     if (!this.#heed(visit, answer)) return undefined
     origin.notePage(answer)
     if (answer.error && this.#fallsBack(visit, answer.error)) return undefined

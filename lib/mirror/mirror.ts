@@ -12,6 +12,7 @@ import { join } from 'node:path'
 import { BoundedCache } from '../bounded-cache.js'
 import { codeOf, writeFailure } from '../errors.js'
 import type { Spool } from '../fetch/body-plan.js'
+import { makeFolder } from '../files.js'
 import type { Table } from '../frontier/frontier.js'
 import type { Content } from '../page/content.js'
 import { shortHash, wishedName } from './names.js'
@@ -85,7 +86,11 @@ export class Mirror {
   }
 
   #partialPath(): string {
-    if (this.#partials === 0) mkdirSync(this.#partial, { recursive: true })
+    try {
+      if (this.#partials === 0) makeFolder(this.#partial)
+    } catch (error) {
+      throw writeFailure(this.root, error)
+    }
     return `${this.#partial}/${this.#partials++}`
   }
 

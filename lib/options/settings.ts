@@ -1,6 +1,6 @@
 import { inspect } from 'node:util'
 import { CrawlError, messageOf } from '../errors.js'
-import { isSpecialFile } from '../files.js'
+import { isFolder, isSpecialFile } from '../files.js'
 import { type CrawlOptions, OPTIONS, type Option, type Settings } from './options.js'
 
 export const declared: ReadonlyMap<string, Option> = new Map(Object.entries(OPTIONS))
@@ -16,7 +16,9 @@ export function readOptions(options: CrawlOptions): Partial<Settings> {
     try {
       settings[name] = option.kind.parse(given as never)
     } catch (error) {
-      const shown = option.secret ? '' : `, not ${inspect(given, { breakLength: Infinity })}`
+      const shown = option.secret
+        ? ''
+        : `, not ${inspect(Array.isArray(given) && given.length === 1 ? given[0] : given, { breakLength: Infinity })}`
       throw new CrawlError('BAD_OPTION', `\`${name}\` must be ${messageOf(error)}${shown}.`)
     }
   }
@@ -81,6 +83,8 @@ export function checkTogether(settings: Settings): Settings {
   const fields = [...settings.select, ...settings.match].map(({ name }) => name)
   const repeated = fields.find((name, at) => fields.indexOf(name) < at)
   if (repeated) refuse(`\`select\` and \`match\` name the field "${repeated}" twice. Give each a name of its own.`)
+  if (settings.output !== undefined && isFolder(settings.output))
+    refuse(`\`output\` must be a file, and ${settings.output} is a folder. To save pages as files, use \`mirror\`.`)
   if (/(?<!\.warc)\.gz$/i.test(settings.output ?? '') && settings.format !== 'warc') {
     refuse('`output` ends in .gz, but only WARC is written compressed. Leave the .gz out, or pipe stdout to gzip.')
   }

@@ -66,6 +66,11 @@ export class Content {
     return new Content(url, HTML_HEAD, body)
   }
 
+  /** So that logging a page shows its record, and not every link and header. */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return `[${this.body?.length ?? 0} bytes]`
+  }
+
   get isSuccess(): boolean {
     return this.head !== undefined && this.head.status >= 200 && this.head.status < 300
   }

@@ -1,19 +1,9 @@
-import {
-  closeSync,
-  fdatasync,
-  fstatSync,
-  ftruncateSync,
-  mkdirSync,
-  openSync,
-  readSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs'
+import { closeSync, fdatasync, fstatSync, ftruncateSync, openSync, readSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { promisify } from 'node:util'
 import { crc32 } from 'node:zlib'
 import { CrawlError, writeFailure } from '../errors.js'
-import { syncFolder } from '../files.js'
+import { makeFolder, syncFolder } from '../files.js'
 import type { Format } from './format.js'
 import type { History, Output, OutputMark } from './output.js'
 
@@ -43,7 +33,7 @@ export class FileOutput implements Output {
       this.position = history ? this.#lengthToKeep(history, size) : (size ?? 0)
       if (this.position > 0) this.format.resume?.(this.#read(0, BUFFER_BYTES))
       if (size === undefined) {
-        mkdirSync(dirname(this.path), { recursive: true })
+        makeFolder(dirname(this.path))
         this.#fd = openSync(this.path, 'a+')
         await syncFolder(dirname(this.path))
       }

@@ -98,6 +98,7 @@ t.test('a refused first run leaves no state behind, and a state that cannot be m
   writeFileSync(path('mine'), 'precious')
   t.match(await runCollect(t, ['-o', path('mine'), '--fresh', 'localhost:1']), { code: 2 })
   await t.rejects(openCrawl({ state: path('mine/job') }), { code: 'WRITE_FAILED', message: /mine/ })
+  if (existsSync('/proc/self')) await t.rejects(openCrawl({ output: '/proc/none/out' }), { code: 'WRITE_FAILED' })
   t.same(readdirSync(path()), ['mine'])
 })
 

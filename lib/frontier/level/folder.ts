@@ -1,10 +1,10 @@
 // The state folder: a marker that gives its format, and the database.
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Level } from 'level'
 import { CrawlError, codeOf, messageOf, writeFailure } from '../../errors.js'
-import { syncFolder, writeAtomically } from '../../files.js'
+import { makeFolder, syncFolder, writeAtomically } from '../../files.js'
 
 export const STATE_FORMAT = 1
 const MARKER = 'crawlpipe.json'
@@ -57,9 +57,9 @@ async function openDurable(path: string): Promise<StateFolder> {
   const exists = holdsCrawl(path)
   if (!exists) {
     // It will hold cookies and passwords. A folder that has the user's own files keeps its mode.
-    mkdirSync(path, { recursive: true })
+    makeFolder(path)
     if (readdirSync(path).length === 0) chmodSync(path, 0o700)
-    mkdirSync(join(path, DATABASE), { recursive: true, mode: 0o700 })
+    makeFolder(join(path, DATABASE), 0o700)
   }
   const db = await openDatabase(path, exists)
   // The marker comes second, so that a start which was cut short is not taken for damage.
