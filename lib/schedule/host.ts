@@ -55,10 +55,12 @@ export class Host {
     public turns: number,
   ) {}
 
-  get isBusy(): boolean {
+  /** With `awaitsLinks`, a page keeps its slot until it is explored, since what it links to may well go next. */
+  isBusy(awaitsLinks: boolean): boolean {
     // A delay runs from when a request leaves, which is not known while one waits in a buffer or is connecting.
     const unsent = this.counts.issued + this.counts.connecting
-    return this.counts.inFlight >= this.pace.window || (unsent > 0 && this.pace.interval > 0)
+    const held = this.counts.inFlight + (awaitsLinks ? this.counts.fetched : 0)
+    return held >= this.pace.window || (unsent > 0 && this.pace.interval > 0)
   }
 
   /** The next entry, unless it must wait for visits that are open. */

@@ -277,7 +277,7 @@ export class Scheduler {
 
     const { maxPagesPerHost, depth, order } = this.settings
     const entry = host.nextEntry(maxPagesPerHost, depth !== Infinity && order === 'breadth')
-    if ((!entry && host.due.length === 0) || host.isBusy || this.#sleeps(host)) return
+    if ((!entry && host.due.length === 0) || host.isBusy(order === 'best') || this.#sleeps(host)) return
     if (host.due.length > 0) this.#repeating.add(host)
     else if (entry) {
       const tie = this.settings.concurrency === 1 ? entry.seq : host.turns
