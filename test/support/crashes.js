@@ -1,17 +1,13 @@
-import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { BIN } from './run.js'
+import { BIN, spawnPlainly } from './run.js'
 
 /** Runs the command and kills it after each delay in turn, then lets it finish. Gives how many kills landed. */
 export async function crashRepeatedly(args, delays) {
   let kills = 0
   for (const delay of [...delays, undefined]) {
-    const child = spawn(process.execPath, [BIN, '-q', ...args], {
-      stdio: ['ignore', 'ignore', 'inherit'],
-      env: { ...process.env, NODE_OPTIONS: '' },
-    })
+    const child = spawnPlainly([process.execPath, BIN, '-q', ...args], { stdio: ['ignore', 'ignore', 'inherit'] })
     const exit = once(child, 'exit')
     if (delay !== undefined) await Promise.race([exit, sleep(delay)]).then(() => child.kill('SIGKILL'))
     const [code] = await exit

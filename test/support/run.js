@@ -39,10 +39,12 @@ export async function until(condition) {
   }
 }
 
+/** Without the loaders that tap puts in every child's environment, which would make each start three times slower. */
+export const spawnPlainly = (command, options) => spawn('env', ['-u', 'NODE_OPTIONS', ...command], options)
+
 /** Starts a program. `done` gives its exit code and what it printed. */
-export function start(t, [program, ...args], { input = '', env, ...options } = {}) {
-  // Without tap's loaders, as a user would run it.
-  const child = spawn(program, args, { env: { ...process.env, NODE_OPTIONS: '', ...env }, ...options })
+export function start(t, command, { input = '', env, ...options } = {}) {
+  const child = spawnPlainly(command, { env: { ...process.env, ...env }, ...options })
   t.teardown(() => child.kill('SIGKILL'))
   child.stdin?.on('error', () => {})
   if (input !== null) child.stdin?.end(input)
