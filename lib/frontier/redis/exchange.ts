@@ -8,7 +8,7 @@ export interface Request {
   expected: [id: string, row: string][]
   commands: Command[]
   /** Hosts that need a turn: they have new entries or, with the id of one, that turn has ended. */
-  turns: { host: string; id: string; ended?: string }[]
+  turns: { host: string; id: string; ended?: string; rate?: number }[]
   heads: { host: string; count: number }[]
   credit?: { limit: number; open: number; wanted: number }
 }
@@ -17,7 +17,8 @@ export interface UnsentTurn {
   id: string
   host: string
   rank: string
-  pages: string | false
+  /** Pages a second, in its last turn. */
+  rate: number
   wakeAt: string | false
 }
 
@@ -45,7 +46,7 @@ for _, turn in ipairs(request.turns) do
     local rank = call('ZRANGE', 'queue:' .. turn.host, 0, 0, 'WITHSCORES')[2]
     if rank then
       local unsent = { id = turn.id, host = turn.host, rank = rank,
-        pages = call('HGET', 'pages', turn.host), wakeAt = call('HGET', 'sleeps', turn.host) }
+        rate = turn.rate or 0, wakeAt = call('HGET', 'sleeps', turn.host) }
       call('HSET', 'turns', turn.host, turn.id)
       call('HSET', 'unsent', turn.id, cjson.encode(unsent))
       table.insert(reply.unsent, unsent)

@@ -63,12 +63,12 @@ export class Jobs {
 
   /** Sending a turn twice is harmless. */
   async send(turns: UnsentTurn[]): Promise<void> {
-    const jobs = turns.map(({ id, host, rank, pages, wakeAt }) => {
+    const jobs = turns.map(({ id, host, rank, rate, wakeAt }) => {
       const delay = Math.max(0, Number(wakeAt) - Date.now())
       return {
         name: 'turn',
         data: { host },
-        opts: { ...TIDY, jobId: id, delay, priority: priorityOf(Number(rank), Number(pages)) },
+        opts: { ...TIDY, jobId: id, delay, priority: priorityOf(Number(rank), rate) },
       }
     })
     if (jobs.length > 0) await this.#turns.addBulk(jobs)
@@ -102,8 +102,8 @@ export class Jobs {
   }
 }
 
-/** BullMQ has 21 bits of priority: nine for the best entry's rank, and the rest to favour hosts that have had least. */
-function priorityOf(rank: number, pages: number): number {
+/** BullMQ has 21 bits of priority: nine for the best entry's rank, and the rest for slow hosts, which end last. */
+function priorityOf(rank: number, rate: number): number {
   const step = Math.round(256 + 40 * Math.sign(rank) * Math.log2(1 + 4 * Math.abs(rank)))
-  return 1 + Math.max(0, Math.min(step, 510)) * PRIORITY_STEPS + Math.min(pages, PRIORITY_STEPS - 1)
+  return 1 + Math.max(0, Math.min(step, 510)) * PRIORITY_STEPS + Math.min(Math.round(rate), PRIORITY_STEPS - 1)
 }

@@ -34,7 +34,7 @@ export class Link {
   /** Makes the changes, all or none, against the rows as they are then. `ended` are turns that this worker gives up. */
   async exchange(
     batch: Change[],
-    ended: { host: string; ended?: string }[],
+    ended: Omit<Request['turns'][number], 'id'>[],
     questions: Pick<Request, 'heads' | 'credit'>,
   ): Promise<Reply> {
     const ids = [...new Set(batch.flatMap(({ id }) => id ?? []))]

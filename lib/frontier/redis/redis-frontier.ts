@@ -304,7 +304,7 @@ export class RedisFrontier implements Frontier {
     ;[this.#waiting, this.#released] = [[], []]
     const loading = [...this.#turns].filter((turn) => turn.wanted > 0)
     const heads = loading.map(({ host, wanted }) => ({ host, count: wanted }))
-    const ended = released.filter((turn) => !turn.isVoid).map(({ host, job }) => ({ host, ended: job.id }))
+    const ended = released.filter((turn) => !turn.isVoid).map(({ host, job, rate }) => ({ host, ended: job.id, rate }))
     const [credit, creditBefore] = [this.#creditRequest(), this.#rules.credit]
     const reply = await this.link.exchange(batch, ended, { heads, credit })
 

@@ -31,6 +31,8 @@ export class Turn implements HostQueue {
   #head: QueuedEntry[] = []
   #hasMore = true
   #left = Infinity
+  #takes = 0
+  readonly #begunAt = performance.now()
 
   constructor(
     readonly job: TurnJob,
@@ -41,6 +43,11 @@ export class Turn implements HostQueue {
 
   get drained(): boolean {
     return this.isVoid || this.#left === 0 || (this.#head.length === 0 && !this.#hasMore && this.arriving === 0)
+  }
+
+  /** Pages a second. */
+  get rate(): number {
+    return (1000 * this.#takes) / (1 + performance.now() - this.#begunAt)
   }
 
   /** How many rows to read at the next exchange. */
@@ -61,6 +68,7 @@ export class Turn implements HostQueue {
     const entry = this.#head.shift() as QueuedEntry
     this.taken.add(idOf(entry))
     this.open++
+    this.#takes++
     this.#left--
     this.rules.credit--
     return entry
