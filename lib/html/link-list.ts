@@ -1,4 +1,5 @@
 import { resolveUrl } from '../url/resolve.js'
+import { pathStart } from '../url/parts.js'
 import * as ascii from './bytes.js'
 import { type Folder, LinkCache } from './link-cache.js'
 import type { Source } from './source.js'
@@ -143,7 +144,7 @@ export class LinkList {
 }
 
 function rootLength(url: string): number {
-  return url.indexOf('/', 'https://'.length) + 1
+  return pathStart(url) + 1
 }
 
 /** For an href that begins with `http`. */

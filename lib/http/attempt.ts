@@ -1,3 +1,4 @@
+import { pathStart } from '../url/parts.js'
 import { Body, type BodyListener } from './body.js'
 import { ACCEPT_ENCODING } from './content-coding.js'
 import type { Exchange, Transfer } from './exchange.js'
@@ -66,9 +67,9 @@ export class Attempt implements Exchange, BodyListener {
     resolve: (response: HttpResponse) => void,
     reject: (error: unknown) => void,
   ) {
-    const pathStart = request.url.indexOf('/', 'https://'.length)
-    this.origin = request.url.slice(0, pathStart)
-    this.path = request.url.slice(pathStart)
+    const pathAt = pathStart(request.url)
+    this.origin = request.url.slice(0, pathAt)
+    this.path = request.url.slice(pathAt)
     this.headers = withCodings(request.headers)
     this.allowPrivate = request.allowPrivate
     this.#request = request

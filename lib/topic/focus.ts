@@ -1,3 +1,5 @@
+import { pathStart } from '../url/parts.js'
+
 /** What a queued URL remembers of the way to it. */
 export interface Trail {
   /** How relevant the pages on the way were, the latest and the closest in the site counting most. */
@@ -86,7 +88,7 @@ export function focusFrom({ url: pageUrl, score, trail }: FocusPage): (url: stri
 /** Sites keep a subject in one folder, or under names that begin alike, such as `/install-linux` and `/install-mac`. */
 function kinshipWith(pageUrl: string): (url: string) => number {
   const address = pageUrl.split('?', 1)[0]!
-  const rootEnd = address.indexOf('/', 'https://'.length) + 1
+  const rootEnd = pathStart(address) + 1
   // In `/docs/install/`, the name is `install`.
   const folderEnd = Math.max(rootEnd, address.lastIndexOf('/', address.length - 2) + 1)
   const wordEnd = folderEnd + FIRST_WORD.exec(address.slice(folderEnd))![0].length
@@ -108,7 +110,7 @@ function kinshipWith(pageUrl: string): (url: string) => number {
 /** FNV-1a, mixed. It leaves the origin out, so that mirrors are crawled alike. */
 function hashOf(url: string): number {
   let hash = 0x811c9dc5 | 0
-  for (let at = url.indexOf('/', 'https://'.length); at < url.length; at++) {
+  for (let at = pathStart(url); at < url.length; at++) {
     hash = Math.imul(hash ^ url.charCodeAt(at), 0x01000193)
   }
   return Math.imul(hash ^ (hash >>> 15), 0x9e3779b1)

@@ -3,6 +3,7 @@ import { BoundedCache } from '../bounded-cache.js'
 import type { PageFacts } from '../extract/extractor.js'
 import { sniffEncoding } from '../html/encoding.js'
 import { isHtml, isText } from '../page/content.js'
+import { pathStart } from '../url/parts.js'
 import { PageLinks } from './anchors.js'
 import { AnchorScorer, coverage, pageScore } from './evidence.js'
 import { type Outline, plainOutline, readOutline } from './outline.js'
@@ -35,7 +36,7 @@ export function createTopicReader(topic: string): (body: Buffer, page: PageFacts
     url = url.slice(0, MAX_URL_READ)
     let score = urlScores.get(url)
     if (score === undefined) {
-      const path = unescape(url.slice(url.indexOf('/', 'https://'.length)))
+      const path = unescape(url.slice(pathStart(url)))
       urlScores.set(url, (score = coverage(terms, path)))
     }
     return score

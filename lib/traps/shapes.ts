@@ -1,3 +1,5 @@
+import { pathStart } from '../url/parts.js'
+
 export interface Shape {
   /** Such as `example.com/calendar/{n}/{n}?sid&view`. */
   shape: string
@@ -93,8 +95,8 @@ export class UrlShapes {
 /** Undefined for a URL that does not look generated. */
 function shapeOf(url: string): string | undefined {
   const queryStart = url.indexOf('?')
-  const pathStart = url.indexOf('/', 'https://'.length)
-  const path = url.slice(pathStart, queryStart < 0 ? url.length : queryStart)
+  const pathAt = pathStart(url)
+  const path = url.slice(pathAt, queryStart < 0 ? url.length : queryStart)
   if (queryStart < 0 && !/[\d;]/.test(path)) return undefined
   let shape = path.replace(/(?<=;\w{1,20}=)[^/;]*/g, '{value}').replace(/%[\da-f]{2}|[\w-]+/gi, generalise)
   if (queryStart >= 0) {
@@ -102,7 +104,7 @@ function shapeOf(url: string): string | undefined {
     const names = new Set(pairs.map((pair) => pair.split('=', 1)[0]!.replace(/%[\da-f]{2}|[\w-]+/gi, generalise)))
     shape += `?${[...names].toSorted().join('&')}`
   } else if (shape === path) return undefined
-  return shape.length > MAX_SHAPE_LENGTH ? undefined : url.slice(url.indexOf('//') + 2, pathStart) + shape
+  return shape.length > MAX_SHAPE_LENGTH ? undefined : url.slice(url.indexOf('//') + 2, pathAt) + shape
 }
 
 const onAnyPath = (shape: string): string => shape.replace(/\/[^?]*/, `/${ANY_PATH}`)

@@ -1,6 +1,6 @@
 // Slices of a URL that is already normalised, where they can be had without parsing it again.
 
-function pathStart(url: string): number {
+export function pathStart(url: string): number {
   return url.indexOf('/', 'https://'.length)
 }
 

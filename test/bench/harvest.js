@@ -5,6 +5,7 @@ import { readdirSync } from 'node:fs'
 import { promisify } from 'node:util'
 import { BIN, parseLines, pathOf } from '../support/run.js'
 import { TOPICS } from './harvest-topics.js'
+import { median } from './measure.js'
 import { serve } from './nginx.js'
 import { siteRoot } from './sites.js'
 import { check } from './targets.js'
@@ -15,11 +16,6 @@ const KINDS = [
 ]
 
 const percent = (share) => `${Math.round(100 * share)}%`
-
-function median(values) {
-  const sorted = values.toSorted((a, b) => a - b)
-  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2
-}
 
 function pagesOf(site) {
   const files = readdirSync(siteRoot(site), { recursive: true })
