@@ -30,12 +30,17 @@ export class CrawlError extends Error {
   }
 }
 
+/** OpenSSL's messages hold source paths and line breaks; its `reason` is the readable part. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error)
+  if (!(error instanceof Error)) return String(error)
+  const { reason } = error as { reason?: unknown }
+  return typeof reason === 'string' ? reason : error.message || codeOf(error)
 }
 
-export function codeOf(error: unknown): unknown {
-  return (error as { code?: unknown } | undefined)?.code
+/** Empty if it has none. */
+export function codeOf(error: unknown): string {
+  const code = (error as { code?: unknown } | undefined)?.code
+  return typeof code === 'string' ? code : ''
 }
 
 /** Explains a failed write to `path`, which both Node and LevelDB report only in their own terms. */

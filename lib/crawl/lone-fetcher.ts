@@ -45,7 +45,7 @@ export class LoneFetcher {
     const id = String(this.#asked++)
     return new Promise((resolve, reject) => {
       this.#requests.set(id, { resolve, reject })
-      session.add([{ entry: { ...seedEntry(parsed.seed, true), id } }])
+      session.frontier.add([{ entry: { ...seedEntry(parsed.seed, true), id } }])
     })
   }
 

@@ -12,7 +12,7 @@ import {
   refuseInconsistent,
   selectsOtherUrls,
 } from '../options/stored.js'
-import { seedRank } from '../steer/guide.js'
+import { seedRank } from './guide.js'
 import { UrlShapes } from '../traps/shapes.js'
 import { revisitOf } from './revisits.js'
 import { Session } from './session.js'

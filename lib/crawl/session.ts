@@ -1,12 +1,12 @@
 import { Cookies } from '../fetch/cookies.js'
 import { NamedSites } from '../fetch/named-sites.js'
-import type { VisitContext } from '../fetch/visitor.js'
-import type { Entry, Frontier, QueuedEntry, Sighting } from '../frontier/frontier.js'
+import type { VisitContext } from '../fetch/context.js'
+import type { Entry, Frontier, QueuedEntry } from '../frontier/frontier.js'
 import type { Settings } from '../options/options.js'
 import type { Content } from '../page/content.js'
 import type { Page, PageRecord } from '../page/page.js'
 import { agentToken } from '../robots/rules.js'
-import type { SitemapEntry } from '../robots/sitemap.js'
+import type { SitemapEntry } from '../sitemaps/formats.js'
 import { steadyClock } from '../schedule/clock.js'
 import type { Visit } from '../schedule/host.js'
 import { type End, Scheduler } from '../schedule/scheduler.js'
@@ -57,10 +57,6 @@ export class Session implements VisitContext {
     this.cookies = new Cookies(frontier)
     this.#explorer = new Explorer(this)
     this.similarPages = new SimilarPages(frontier.table('similar'))
-  }
-
-  add(sightings: Sighting[]): void {
-    this.frontier.add(sightings)
   }
 
   addFromSitemap(sitemap: Entry, entries: SitemapEntry[]): Promise<void> {

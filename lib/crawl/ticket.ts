@@ -4,7 +4,7 @@ import type { Visit } from '../schedule/host.js'
 import type { Session } from './session.js'
 
 /** Ties a job or a page to its crawl. Under a symbol, so that `{ ...page }` keeps it and JSON leaves it out. */
-export const TICKET: unique symbol = Symbol('ticket')
+const TICKET: unique symbol = Symbol('ticket')
 
 export class Ticket {
   // Private, so that printing a page does not print the whole crawl.

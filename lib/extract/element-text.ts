@@ -1,12 +1,8 @@
+import { collapse } from '../html/words.js'
 import { Trait } from './traits.js'
 import type { Node } from './tree.js'
 
 const { Block, KeepsSpace, Unseen } = Trait
-
-/** ASCII white space only, as in a browser: a no-break space stays. */
-export function collapse(text: string): string {
-  return text.replace(/[ \t\n\f\r]{2,}|[\t\n\f\r]/g, ' ')
-}
 
 /** An element's trimmed text, on one line except where it is preformatted. */
 export function elementText(element: Node): string {

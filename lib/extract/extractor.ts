@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url'
 import { decodeText, sniffEncoding } from '../html/encoding.js'
+import { isText, isXhtml, type PageFacts } from '../html/facts.js'
 import { lazy } from '../lazy.js'
-import { isText } from '../page/content.js'
 import { Budget, matchReader, type Region, selectReader } from './fields.js'
 import { followedLinks } from './follow.js'
 import { readMeta } from './meta.js'
@@ -13,12 +13,6 @@ import type { Node, Syntax } from './tree.js'
 const beside = (file: string): string => fileURLToPath(new URL(file, import.meta.url))
 const selectors = lazy<typeof import('./selector.js')>(beside('selector.js'))
 const prose = lazy<typeof import('./prose.js')>(beside('prose.js'))
-
-export interface PageFacts {
-  url: string
-  contentType: string | undefined
-  charset: string | undefined
-}
 
 /** The function returned throws a `RangeError` for a page that passes a limit on its nodes or on what it yields. */
 export function createExtractor(plan: ExtractPlan): (body: Buffer, page: PageFacts) => Extraction {
@@ -64,7 +58,7 @@ export function createExtractor(plan: ExtractPlan): (body: Buffer, page: PageFac
 
 function syntaxOf(contentType = 'text/html'): Syntax | undefined {
   if (contentType === 'text/html') return 'html'
-  if (contentType === 'application/xhtml+xml') return 'xhtml'
+  if (isXhtml(contentType)) return 'xhtml'
   return /[/+]xml$/.test(contentType) ? 'xml' : undefined
 }
 

@@ -1,4 +1,4 @@
-import { words } from '../html/nesting.js'
+import { words } from '../html/words.js'
 import { elementText } from './element-text.js'
 import type { Data, MatchField, SelectField } from './plan.js'
 import type { Selector } from './selector.js'

@@ -9,7 +9,7 @@ import type { Node, Tree } from './tree.js'
 export function followedLinks(tree: Tree, select: Selector): string[] {
   const links = new LinkList(tree.base, tree.encoding)
   const routes = new Set<string | undefined>()
-  const listener = new LinkListener('robots')
+  const listener = new LinkListener()
   const { spans, extracted } = listener
   const seen = tree.notes(followedLinks)
   for (const match of select(tree.document)) {

@@ -1,5 +1,5 @@
 import { isSpace } from '../html/bytes.js'
-import { words } from '../html/nesting.js'
+import { words } from '../html/words.js'
 import { Trait } from './traits.js'
 import { after, type Node, type Tree } from './tree.js'
 

@@ -1,4 +1,5 @@
-import { collapse, elementText } from './element-text.js'
+import { collapse } from '../html/words.js'
+import { elementText } from './element-text.js'
 import type { Meta } from './plan.js'
 import type { Node, Tree } from './tree.js'
 

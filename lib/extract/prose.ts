@@ -1,6 +1,6 @@
-import { words } from '../html/nesting.js'
+import { collapse, words } from '../html/words.js'
 import { Blocks } from './blocks.js'
-import { collapse, preformattedText } from './element-text.js'
+import { preformattedText } from './element-text.js'
 import type { Budget } from './fields.js'
 import { escapeText, fenceFor, Line, type Mark } from './line.js'
 import { isNeverProse, MainContent } from './main-content.js'

@@ -1,8 +1,8 @@
 import type { Writable } from 'node:stream'
 import { writeFailure } from '../errors.js'
 import type { Entry } from '../frontier/frontier.js'
+import { isText } from '../html/facts.js'
 import type { BodyPlan, ResponseHead } from '../http/types.js'
-import { isText } from '../page/content.js'
 
 /** A file that takes a body on its way to being saved. */
 export interface Spool {

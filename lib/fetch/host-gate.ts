@@ -2,7 +2,7 @@ import type { HttpResponse } from '../http/types.js'
 import type { Settings } from '../options/options.js'
 import { steadyClock } from '../schedule/clock.js'
 import { Pace } from '../schedule/pace.js'
-import { retryAfter, showsStrain } from './retry.js'
+import { heed } from './retry.js'
 
 interface Line {
   pace: Pace
@@ -54,9 +54,7 @@ export class HostGate {
       const response = await send(() => leave(pace.interval))
       if (!response) return response
       leave(pace.interval)
-      if (showsStrain(response)) pace.struggled(startedAt, steadyClock())
-      else if (response.head) pace.succeeded()
-      pace.pause(steadyClock(), retryAfter(response, Date.now()) ?? 0)
+      pace.pause(steadyClock(), heed(pace, response, startedAt, steadyClock()) ?? 0)
       return response
     } finally {
       leave(0)

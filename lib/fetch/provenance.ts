@@ -2,10 +2,10 @@
 import type { Entry } from '../frontier/frontier.js'
 import type { Settings } from '../options/options.js'
 import type { Content } from '../page/content.js'
+import type { VisitContext } from './context.js'
 import type { HostGate } from './host-gate.js'
 import type { Origins } from './origins.js'
 import type { Requester } from './requester.js'
-import type { VisitContext } from './visitor.js'
 
 export interface Fetcher {
   context: VisitContext

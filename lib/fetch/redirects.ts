@@ -2,10 +2,10 @@ import type { Entry } from '../frontier/frontier.js'
 import type { ResponseHead } from '../http/types.js'
 import type { Content } from '../page/content.js'
 import type { PageError } from '../page/page.js'
+import { MAX_REDIRECTS } from '../url/limits.js'
 import { routeOf } from '../url/parts.js'
 import { resolvePage, resolveUrl } from '../url/resolve.js'
 
-const MAX_REDIRECTS = 20
 const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308])
 
 export function isRedirect(head: ResponseHead | undefined): head is ResponseHead & { location: string } {

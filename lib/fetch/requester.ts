@@ -1,7 +1,7 @@
 import { HttpClient } from '../http/client.js'
 import type { HttpRequest, HttpResponse } from '../http/types.js'
 import type { Settings } from '../options/options.js'
-import { routeOf, targetOf, withoutRoute } from '../url/parts.js'
+import { routeOf, targetOf, withoutFragment } from '../url/parts.js'
 import type { Cookies } from './cookies.js'
 import type { Trust } from './named-sites.js'
 
@@ -52,7 +52,7 @@ export class Requester {
 
   async get(ask: Ask): Promise<Answer> {
     const { trust, plan, onSend, upload, maxBytes = this.settings.maxBytes, headers: extra } = ask
-    const url = withoutRoute(ask.url)
+    const url = withoutFragment(ask.url)
     let headers = trust.getsHeaders ? this.#forNamedSites : this.forAnyone
     if (extra) headers = { ...headers, ...extra }
     if (trust.credentials !== undefined) {

@@ -1,7 +1,7 @@
 import type { Entry } from '../frontier/frontier.js'
 import type { BodyPlan, HttpResponse, ResponseHead } from '../http/types.js'
 import type { RobotsRules } from '../robots/rules.js'
-import type { SitemapEntry } from '../robots/sitemap.js'
+import type { SitemapEntry } from '../sitemaps/formats.js'
 import { originOf } from '../url/parts.js'
 import { isRedirect } from './redirects.js'
 
@@ -18,6 +18,6 @@ export function movedSitemap({ head }: HttpResponse): SitemapEntry[] {
 export async function sitemapPlan(
   onEntries: (entries: SitemapEntry[]) => Promise<void>,
 ): Promise<(head: ResponseHead) => BodyPlan> {
-  const { sitemapReader } = await import('../robots/sitemap.js')
+  const { sitemapReader } = await import('../sitemaps/reader.js')
   return ({ status }) => ({ keep: false, copyTo: status < 300 ? sitemapReader(onEntries) : undefined })
 }

@@ -1,38 +1,28 @@
-import type { Entry, Frontier, Sighting } from '../frontier/frontier.js'
+import type { Entry } from '../frontier/frontier.js'
+import { isHtml } from '../html/facts.js'
 import type { FetchFailure, HttpResponse } from '../http/types.js'
 import type { Settings } from '../options/options.js'
-import { type Content, isHtml } from '../page/content.js'
+import type { Content } from '../page/content.js'
 import { contentOf, type Page, type PageError } from '../page/page.js'
 import { agentToken } from '../robots/rules.js'
-import type { SitemapEntry } from '../robots/sitemap.js'
+import type { SitemapEntry } from '../sitemaps/formats.js'
 import type { Host, Visit } from '../schedule/host.js'
 import { backOff } from '../schedule/pace.js'
 import type { Scheduler } from '../schedule/scheduler.js'
 import { hostOf, targetOf } from '../url/parts.js'
 import { type BodyNeeds, BodyPlanner } from './body-plan.js'
-import type { Cookies } from './cookies.js'
+import type { VisitContext } from './context.js'
 import { fetchedPage, NO_RESPONSE } from './fetched-page.js'
 import { HostGate } from './host-gate.js'
-import { type NamedSites, overHttp, type Trust } from './named-sites.js'
+import { overHttp, type Trust } from './named-sites.js'
 import { askForRobots, type Origin, Origins, robotsVerdict, type Verdict } from './origins.js'
 import { type Fetcher, provenances } from './provenance.js'
 import { isRedirect, type Redirection, redirection } from './redirects.js'
 import { type Answer, type Ask, Requester } from './requester.js'
-import { mayPass, retryAfter, showsStrain } from './retry.js'
+import { heed, mayPass, retryAfter } from './retry.js'
 import { movedSitemap, sitemapPlan, sitemapsOfSite } from './sitemaps.js'
 
 const CRASHED: PageError = { code: 'CRASH', message: 'The process died again and again while working on this page' }
-
-/** The parts of a crawl that a fetch needs. */
-export interface VisitContext {
-  frontier: Frontier
-  scheduler: Scheduler
-  sites: NamedSites
-  cookies: Cookies
-  suspects: { isCulprit(url: string): boolean }
-  add(sightings: Sighting[]): void
-  addFromSitemap(sitemap: Entry, entries: SitemapEntry[]): Promise<void>
-}
 
 /** Takes a visit one step: asks for robots.txt, skips it, postpones it, or turns it into a page. */
 export class Visitor {
@@ -169,7 +159,7 @@ export class Visitor {
       return this.#scheduler.postpone(visit, 0)
     }
     if (mayPass(answer) && ++visit.failures <= this.settings.retries) {
-      const wait = retryAfter(answer, Date.now()) === undefined ? backOff(visit.failures) : 0
+      const wait = retryAfter(answer) === undefined ? backOff(visit.failures) : 0
       return this.#scheduler.postpone(visit, wait)
     }
     if (entry.kind === 'sitemap') return this.#endSitemap(visit, movedSitemap(answer))
@@ -185,19 +175,15 @@ export class Visitor {
     return page
   }
 
-  /** Tells the host's pace what the response says of it. False if the crawl has cut the request off. */
+  /** False if the crawl has cut the request off. */
   #heed(visit: Visit, response: HttpResponse): boolean {
     if (response.error?.code === 'ABORTED') {
       this.#scheduler.abandon(visit)
       return false
     }
     this.#scheduler.sent(visit)
-    const { host } = visit
-    if (showsStrain(response)) host.pace.struggled(visit.startedAt, this.#scheduler.now())
-    else if (response.head) host.pace.succeeded()
-    const wait = retryAfter(response, Date.now())
-    if (wait !== undefined) this.#scheduler.pauseHost(host, wait)
-    else if (showsStrain(response)) this.#scheduler.pauseHost(host, host.pace.interval)
+    const wait = heed(visit.host.pace, response, visit.startedAt, this.#scheduler.now())
+    if (wait !== undefined) this.#scheduler.pauseHost(visit.host, wait)
     return true
   }
 
@@ -208,7 +194,7 @@ export class Visitor {
     const next = { ...visit.entry, url, seed: url, httpFallback: undefined }
     if (this.settings.seedsOnly || next.id) this.#scheduler.replaced(visit, next)
     else {
-      this.context.add([{ entry: next }])
+      this.context.frontier.add([{ entry: next }])
       this.#scheduler.explored(visit, {})
     }
     return true

@@ -13,10 +13,10 @@ export interface DocumentOptions {
   url: string
   /** The page's encoding, as `sniffEncoding` names it. */
   encoding: string
-  parser: 'scan' | 'sax'
-  assets: boolean
+  parser?: 'scan' | 'sax'
+  assets?: boolean
   /** The lower-case agent token, for `<meta name=TOKEN>`. */
-  robotsName: string
+  robotsName?: string
   xhtml?: boolean
   refreshHeader?: string
 }
@@ -35,19 +35,19 @@ export interface HtmlDocument {
   fingerprint: number
 }
 
-const PARSERS: Record<DocumentOptions['parser'], Parser> = { scan, sax }
+const PARSERS = { scan, sax } satisfies Record<string, Parser>
 const NAMES = elementNames(LINK_ELEMENTS)
 
 /** Reads a page as a browser with scripts off would. */
 export function readDocument(body: Buffer, options: DocumentOptions): HtmlDocument {
-  const { url, encoding, xhtml = false } = options
+  const { url, encoding, parser = 'scan', xhtml = false } = options
   const source = new Source(body, encoding)
   const page = new LinkListener(options.robotsName)
   const assets = options.assets ? new AssetListener() : undefined
   const listeners = assets ? [page, assets] : [page]
-  PARSERS[options.parser](
+  PARSERS[parser](
     source,
-    new ElementWalker(listeners, { names: NAMES, everyTag: options.assets, xhtml, anchors: page.spans }),
+    new ElementWalker(listeners, { names: NAMES, everyTag: assets !== undefined, xhtml, anchors: page.spans }),
   )
 
   const base = baseUrl(page.baseHref, url, encoding)

@@ -57,6 +57,12 @@ export function decodeBytes(body: Buffer, start: number, end: number, encoding: 
   return new (codecs().TextDecoder)(encoding, { ignoreBOM: true }).decode(body.subarray(start, end))
 }
 
+/** Decodes a body that arrives in pieces, without its byte order mark. */
+export function pieceDecoder(encoding: string): (piece: Buffer) => string {
+  const decoder = new (codecs().TextDecoder)(encoding)
+  return (piece) => decoder.decode(piece, { stream: true })
+}
+
 /** How many bytes may hold the document's own declaration. */
 function declarationWindow(body: Buffer, contentType: string): number {
   if (HTML_TYPE.test(contentType)) return META_WINDOW

@@ -1,5 +1,6 @@
-import { resolveUrl } from '../url/resolve.js'
+import { MAX_HASHED_LENGTH, MAX_RESOLVED_CHARACTERS } from '../url/limits.js'
 import { pathStart } from '../url/parts.js'
+import { resolveUrl } from '../url/resolve.js'
 import * as ascii from './bytes.js'
 import { type Folder, LinkCache } from './link-cache.js'
 import type { Source } from './source.js'
@@ -18,10 +19,6 @@ const PLAIN_PATH = /^(?!.*\/\.)\w[\w./-]*(?:\?[\w.=&+%-]*)?$/
 // oxlint-disable-next-line no-control-regex -- the URL parser ignores these
 const PATHLESS = /^[\0- htps:]*(?:[?#]|$)/i
 
-/** A short href costs as much as its base is long. This much work, in characters, bounds one page's time and memory. */
-const MAX_CHARACTERS = 2 ** 27
-/** V8 hashes a longer string by its length alone, so a set of many would take quadratic time. */
-const MAX_HASHED_LENGTH = 16_383
 const MAX_UNHASHED_URLS = 16
 const MAX_FOLDER_LENGTH = 1024
 
@@ -99,7 +96,7 @@ export class LinkList {
   }
 
   #learn(source: Source, start: number, path: number, end: number, folder: Folder): number {
-    if (this.#characters > MAX_CHARACTERS) return NO_URL
+    if (this.#characters > MAX_RESOLVED_CHARACTERS) return NO_URL
     const rest = source.attribute(path, end)
     let id: number
     if (PLAIN_PATH.test(rest)) {
@@ -115,7 +112,7 @@ export class LinkList {
   }
 
   #resolve(href: string, base: string): number {
-    if (this.#characters > MAX_CHARACTERS) return NO_URL
+    if (this.#characters > MAX_RESOLVED_CHARACTERS) return NO_URL
     this.#characters += base.length
     return this.#intern(resolveUrl(href, base, this.#encoding))
   }

@@ -1,5 +1,6 @@
 import type { Element, ElementListener } from './elements.js'
 import type { Tag } from './tag.js'
+import { collapse } from './words.js'
 
 /** An unescaped reference, and where it is written in the text that holds it. */
 export interface Href {
@@ -26,7 +27,7 @@ export class LinkListener implements ElementListener {
   readonly extracted = new Map<number, string>()
   readonly #robotsName: string
 
-  constructor(robotsName: string) {
+  constructor(robotsName = 'robots') {
     this.#robotsName = robotsName
   }
 
@@ -52,7 +53,7 @@ export class LinkListener implements ElementListener {
         this.baseHref ??= tag.get('href')
         return
       case 'title':
-        this.title ??= collapseSpaces(element.text())
+        this.title ??= collapse(element.text()).replace(/^ | $/g, '')
     }
   }
 
@@ -86,9 +87,4 @@ export function findRefresh(content: string): Href | undefined {
   const href = isQuoted ? rest.split(quote, 2)[1] : rest
   const start = prefix[0].length + (isQuoted ? 1 : 0)
   return href ? { href, start, end: start + href.length } : undefined
-}
-
-/** ASCII white space only, as `document.title` does: a no-break space stays. */
-function collapseSpaces(text: string): string {
-  return text.replace(/[ \t\n\f\r]{2,}|[\t\n\f\r]/g, ' ').replace(/^ | $/g, '')
 }

@@ -1,4 +1,5 @@
 import type { Tag } from './tag.js'
+import { words } from './words.js'
 
 export type Namespace = 'html' | 'svg' | 'math'
 
@@ -12,8 +13,6 @@ interface OpenElement {
   /** The depth of the next open element of the same name, or -1. */
   shadows: number
 }
-
-export const words = (list: string): ReadonlySet<string> => new Set(list.split(' '))
 
 const BREAKOUT = words(
   'b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 head hr i img li listing menu meta ' +

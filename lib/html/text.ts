@@ -2,13 +2,14 @@
 
 import { Byte, endsName, hasWord, seek } from './bytes.js'
 import type { Source } from './source.js'
+import { words } from './words.js'
 
 export const CDATA_OPEN = '<![CDATA['
 const CDATA_CLOSE = ']]>'
 
 /** Elements whose content is text, whatever it looks like. With scripts off, `noscript` is not one. */
-export const RAW_TEXT_ELEMENTS: ReadonlySet<string> = new Set(
-  'script style textarea title xmp iframe noembed noframes plaintext'.split(' '),
+export const RAW_TEXT_ELEMENTS: ReadonlySet<string> = words(
+  'script style textarea title xmp iframe noembed noframes plaintext',
 )
 
 /** The offset of the end tag that closes a raw-text element, or of the page's end. */

@@ -17,7 +17,7 @@ export function isLocalhost(name: string): boolean {
 }
 
 /** Whether an IP address is routed on the public internet. One that embeds an IPv4 address is judged by that. */
-export function isPublicAddress(address: string): boolean {
+function isPublicAddress(address: string): boolean {
   const { IPv6, fromByteArray, parse } = ipaddr()
   const parsed = parse(address.replace(/%.*/, ''))
   if (parsed.kind() === 'ipv4') return parsed.range() === 'unicast'

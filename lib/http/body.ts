@@ -1,8 +1,9 @@
 import { once } from 'node:events'
 import { finished, Readable, type Writable } from 'node:stream'
+import { messageOf } from '../errors.js'
 import { ByteCollector } from './byte-collector.js'
 import { type Coding, codingsOf, decodeAtOnce } from './content-coding.js'
-import { FetchError, messageOf } from './fetch-error.js'
+import { FetchError } from './fetch-error.js'
 import { isChunked } from './response-head.js'
 import type { BodyPlan, ResponseHead } from './types.js'
 

@@ -1,3 +1,4 @@
+import { codeOf, messageOf } from '../errors.js'
 import type { FetchErrorCode } from './types.js'
 
 /** A failure whose kind is known where it happens. */
@@ -10,18 +11,6 @@ export class FetchError extends Error {
     this.code = code
     this.permanent = permanent
   }
-}
-
-export function codeOf(error: unknown): string {
-  const code = (error as { code?: unknown } | undefined)?.code
-  return typeof code === 'string' ? code : ''
-}
-
-/** OpenSSL's messages hold source paths and line breaks; its `reason` is the readable part. */
-export function messageOf(error: unknown): string {
-  if (!(error instanceof Error)) return String(error)
-  const { reason } = error as { reason?: unknown }
-  return typeof reason === 'string' ? reason : error.message || codeOf(error)
 }
 
 const CERTIFICATE = /CERT|^UNABLE_TO_|^(INVALID_(CA|PURPOSE)|PATH_LENGTH_EXCEEDED|HOSTNAME_MISMATCH)$/

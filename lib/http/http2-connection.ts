@@ -8,8 +8,8 @@ import {
   type OutgoingHttpHeaders,
 } from 'node:http2'
 import type { Socket } from 'node:net'
+import { codeOf } from '../errors.js'
 import { type Connection, type Exchange, IDLE_CONNECTION_MS, MAX_HEAD_BYTES } from './exchange.js'
-import { codeOf } from './fetch-error.js'
 import { addHeader, emptyHeaders } from './response-head.js'
 import type { Route } from './route.js'
 

@@ -4,8 +4,9 @@ import { readFileSync } from 'node:fs'
 import { isIP } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
+import { codeOf } from '../errors.js'
 import { isLocalhost, isPlainlyPrivate } from './address-guard.js'
-import { codeOf, meansNoSuchHost } from './fetch-error.js'
+import { meansNoSuchHost } from './fetch-error.js'
 
 const MAX_CACHED_NAMES = 10_000
 const MIN_TTL_MS = 10_000

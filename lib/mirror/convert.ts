@@ -3,11 +3,10 @@ import { dirname, join } from 'node:path'
 import { setImmediate } from 'node:timers/promises'
 import { BoundedCache } from '../bounded-cache.js'
 import type { Table } from '../frontier/frontier.js'
-import { isHtml } from '../page/content.js'
+import { isHtml } from '../html/facts.js'
+import { MAX_REDIRECTS } from '../url/limits.js'
 import type { Mirror, Saved } from './mirror.js'
 import { rewriteLinks } from './rewrite.js'
-
-const MAX_REDIRECTS = 20
 
 /** Rewrites every saved page and style sheet. It works from their originals, so it may be cut short and done again. */
 export async function convertLinks(mirror: Mirror, saved: Table<Saved>, isCancelled: () => boolean): Promise<void> {

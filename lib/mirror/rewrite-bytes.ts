@@ -4,6 +4,7 @@ import { isAscii, isUtf8 } from 'node:buffer'
 import { ResultType, Sniffer } from 'encoding-sniffer/sniffer'
 import { Byte, hasWord } from '../html/bytes.js'
 import { CSS_CHARSET, cssEncoding, sniffEncoding } from '../html/encoding.js'
+import { isXhtml } from '../html/facts.js'
 import type { Source } from '../html/source.js'
 import { afterComment, CDATA_OPEN, isCdata } from '../html/text.js'
 
@@ -20,10 +21,6 @@ const CHARACTER_REFERENCE = /^&(?:#x[\da-f]+;?|#\d+;?|[a-z\d]*[;=]?)/i
 const DECLARATION_WINDOW = 1024
 const UTF8_BOM = Buffer.from('\ufeff')
 
-export function savedEncoding(body: Buffer, charset: string | undefined, contentType: string): string {
-  return sniffEncoding(body, charset, contentType)
-}
-
 /** The edit, if one is needed, that tells a browser the encoding when there is no header to do it. */
 export function declareEncoding(body: Buffer, encoding: string, contentType: string, headStart: number): Edit[] {
   if (takesBom(encoding) || body.subarray(0, UTF8_BOM.length).equals(UTF8_BOM)) return []
@@ -33,7 +30,7 @@ export function declareEncoding(body: Buffer, encoding: string, contentType: str
     if (isAscii(body) || cssEncoding(body) === encoding || (encoding === 'utf-8' && !isUtf8(body))) return []
     return [{ start: 0, end: CSS_CHARSET.exec(opening)?.[0].length ?? 0, text: `@charset "${encoding}";` }]
   }
-  if (contentType === 'application/xhtml+xml') {
+  if (isXhtml(contentType)) {
     if (sniffEncoding(body, undefined, contentType) === encoding) return []
     const old = XML_DECLARATION.exec(opening)?.[0] ?? ''
     const text = `<?xml version="1.0" encoding="${encoding}"${XML_STANDALONE.exec(old)?.[0] ?? ''}?>`

@@ -47,7 +47,7 @@ class ReferenceFinder implements ElementListener, AssetVisitor, Findings {
   readonly removals: Edit[] = []
   hasBase = false
   headStart: number
-  readonly #links = new LinkListener('robots')
+  readonly #links = new LinkListener()
   readonly #xhtml: boolean
   #isBeforeContent = true
   /** The current tag's, once it has a reference. */

@@ -1,8 +1,11 @@
 import { posix } from 'node:path'
 import { readDocument } from '../html/document.js'
+import { sniffEncoding } from '../html/encoding.js'
+import { isXhtml } from '../html/facts.js'
 import { Source } from '../html/source.js'
+import { MAX_HASHED_LENGTH, MAX_RESOLVED_CHARACTERS } from '../url/limits.js'
 import { parseUrl, resolveUrl } from '../url/resolve.js'
-import { applyEdits, declareEncoding, type Edit, savedEncoding } from './rewrite-bytes.js'
+import { applyEdits, declareEncoding, type Edit } from './rewrite-bytes.js'
 import { findInPage, findInStyleSheet } from './rewrite-references.js'
 
 export interface SavedPage {
@@ -18,26 +21,19 @@ export interface SavedPage {
 /** The mirror path of a URL, as `resolveUrl` writes it, if it was saved. */
 export type FileOf = (url: string) => Promise<string | undefined>
 
-/** A short href costs as much as its base is long. This bounds one page's time and memory. */
-const MAX_CHARACTERS = 2 ** 27
-/** V8 hashes a longer string by its length alone, so a map of many would take quadratic time. */
-const MAX_HASHED_LENGTH = 16_383
-
 /**
  * Makes a saved page or style sheet readable from disk: references to saved files become relative paths, and the rest
  * absolute URLs. Rejects with a `RangeError` if its URLs, written in full, come to more than 2^27 characters.
  */
 export async function rewriteLinks(body: Buffer, page: SavedPage, fileOf: FileOf): Promise<Buffer> {
   const { url, contentType } = page
-  const encoding = savedEncoding(body, page.charset, contentType)
+  const encoding = sniffEncoding(body, page.charset, contentType)
   if (encoding === 'replacement') return body
   const source = new Source(body, encoding)
   const isCss = contentType === 'text/css'
-  const xhtml = contentType === 'application/xhtml+xml'
+  const xhtml = isXhtml(contentType)
   const found = isCss ? findInStyleSheet(source) : findInPage(source, xhtml)
-  const base = found.hasBase
-    ? readDocument(body, { url, encoding, xhtml, parser: 'scan', assets: false, robotsName: 'robots' }).base
-    : url
+  const base = found.hasBase ? readDocument(body, { url, encoding, xhtml }).base : url
   const targets = new Targets(page, base, isCss ? 'utf-8' : encoding, fileOf)
 
   const edits = new Set<Edit>(found.removals)
@@ -72,8 +68,8 @@ class Targets {
     const trimmed = href.trim()
     if (trimmed.startsWith('#') || (trimmed === '' && this.#base === this.#page.url)) return undefined
     this.#characters += this.#base.length + href.length
-    if (this.#characters > MAX_CHARACTERS) {
-      throw new RangeError(`the URLs in ${this.#page.url} come to more than ${MAX_CHARACTERS} characters`)
+    if (this.#characters > MAX_RESOLVED_CHARACTERS) {
+      throw new RangeError(`the URLs in ${this.#page.url} come to more than ${MAX_RESOLVED_CHARACTERS} characters`)
     }
     const absolute = parseUrl(href, this.#base, this.#encoding)?.href
     if (absolute === undefined) return undefined

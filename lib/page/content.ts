@@ -1,7 +1,8 @@
 import type { Data } from '../extract/plan.js'
 import { decodeText, sniffEncoding } from '../html/encoding.js'
+import { isHtml, isText } from '../html/facts.js'
 import type { ResponseHead, ResponseHeaders } from '../http/types.js'
-import type { Leads } from '../steer/leads.js'
+import type { Leads } from './leads.js'
 import type { PageReading } from './read.js'
 
 const HTML_HEAD: ResponseHead = {
@@ -11,14 +12,6 @@ const HTML_HEAD: ResponseHead = {
   contentType: 'text/html',
   charset: undefined,
   location: undefined,
-}
-
-export function isHtml(contentType: string | undefined): boolean {
-  return contentType === 'text/html' || contentType === 'application/xhtml+xml'
-}
-
-export function isText(contentType: string): boolean {
-  return /^text\/|[/+](json|xml|javascript|x-ndjson)$/.test(contentType)
 }
 
 /** What was fetched and what has been read from it. The stages share it, so that nothing is worked out twice. */

@@ -1,11 +1,9 @@
 import { crc32 } from 'node:zlib'
 import { type DocumentOptions, type HtmlDocument, readDocument } from '../html/document.js'
 import { sniffEncoding } from '../html/encoding.js'
+import { isXhtml, type PageFacts } from '../html/facts.js'
 
-export interface ReadTask extends Omit<DocumentOptions, 'encoding' | 'xhtml'> {
-  contentType: string | undefined
-  charset: string | undefined
-}
+export type ReadTask = PageFacts & Omit<DocumentOptions, 'encoding' | 'xhtml'>
 
 export interface PageReading extends HtmlDocument {
   checksum: number
@@ -15,7 +13,7 @@ export interface PageReading extends HtmlDocument {
 export function readPage(body: Buffer, task: ReadTask): PageReading {
   const { url, parser, assets, robotsName, refreshHeader, contentType } = task
   const encoding = sniffEncoding(body, task.charset, contentType)
-  const xhtml = contentType !== 'text/html'
+  const xhtml = isXhtml(contentType)
   const document = readDocument(body, { url, encoding, parser, assets, robotsName, xhtml, refreshHeader })
   return Object.assign(document, { checksum: crc32(body) })
 }

@@ -3,7 +3,7 @@ import { CrawlError } from '../errors.js'
 import type { Provenance } from '../fetch/provenance.js'
 import type { Content } from '../page/content.js'
 import type { PageError } from '../page/page.js'
-import { withoutRoute } from '../url/parts.js'
+import { withoutFragment } from '../url/parts.js'
 import { resolvePage } from '../url/resolve.js'
 import { launchBrowser, reasonOf } from './browser.js'
 import { Gateway } from './gateway.js'
@@ -95,7 +95,7 @@ export class Renderer {
 function linkAmender(hrefs: string[], destinations: string[]): (found: string[]) => string[] {
   const linked = new Set(hrefs.flatMap((href) => resolvePage(href) ?? []))
   const routes = [...linked].filter((url) => url.includes('#'))
-  const onlyByRoute = new Set(routes.map(withoutRoute).filter((url) => !linked.has(url)))
+  const onlyByRoute = new Set(routes.map(withoutFragment).filter((url) => !linked.has(url)))
   const added = [...routes, ...destinations.flatMap((url) => resolvePage(url) ?? [])]
   return (found) => [...new Set([...found.filter((url) => !onlyByRoute.has(url)), ...added])]
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Browser, CDPSession, Page } from 'playwright-core'
 import type { Settings } from '../options/options.js'
-import { withoutRoute } from '../url/parts.js'
+import { withoutFragment } from '../url/parts.js'
 import { type Look, look, PREPARE, type Snapshot, snapshot } from './in-page.js'
 import type { PausedRequest, Traffic } from './traffic.js'
 
@@ -61,7 +61,7 @@ export class Tab {
         if (performance.now() > deadline) throw new RenderTimeout(`The page did not settle in ${limits.timeout} ms`)
         await sleep(LOOK_EVERY_MS)
       }
-      return await answered(this.page.evaluate<Snapshot>(snapshot(withoutRoute(url), limits.maxBytes)))
+      return await answered(this.page.evaluate<Snapshot>(snapshot(withoutFragment(url), limits.maxBytes)))
     } finally {
       traffic.end()
       this.#traffic = undefined

@@ -1,4 +1,4 @@
-import { withoutRoute } from '../url/parts.js'
+import { withoutFragment } from '../url/parts.js'
 import { LINE_TOO_LONG } from './line-splitter.js'
 import { MAX_LINE_LENGTH } from './lines.js'
 import { readAbsoluteUrl, readUrl, type Seed, type SeedOrProblem } from './seed-url.js'
@@ -24,7 +24,7 @@ export class SeedParser {
   /** Takes a line, a URL object, or an object with `url`. */
   parse(item: unknown): ParsedSeed {
     const parsed = this.#parseItem(item)
-    if (parsed && 'seed' in parsed && !this.keepsRoutes) parsed.seed.url = withoutRoute(parsed.seed.url)
+    if (parsed && 'seed' in parsed && !this.keepsRoutes) parsed.seed.url = withoutFragment(parsed.seed.url)
     return parsed
   }
 

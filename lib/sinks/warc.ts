@@ -4,7 +4,7 @@ import { CrawlError } from '../errors.js'
 import type { ResponseHead } from '../http/types.js'
 import type { Content } from '../page/content.js'
 import { bodyMissing, contentOf, type PageRecord } from '../page/page.js'
-import { authorityOf, targetOf, withoutRoute } from '../url/parts.js'
+import { authorityOf, targetOf, withoutFragment } from '../url/parts.js'
 import { VERSION } from '../version.js'
 import type { Format } from './format.js'
 
@@ -50,7 +50,7 @@ export function warcFormat(isGzipped: boolean): Format {
 function recordsOf({ fetchedAt = new Date().toISOString(), error }: Partial<PageRecord>, given: Content): Buffer[] {
   const content = given.served ?? given
   const { head, body } = content
-  const url = withoutRoute(content.url)
+  const url = withoutFragment(content.url)
   const about = { 'WARC-Target-URI': url, 'WARC-Date': fetchedAt }
   const failure = error
     ? [warcRecord('metadata', { ...about, 'Content-Type': 'application/json' }, Buffer.from(JSON.stringify({ error })))]

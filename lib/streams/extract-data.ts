@@ -9,7 +9,7 @@ import { type Page, pageFrom, unreadable } from '../page/page.js'
 import { recordsOf } from '../page/records.js'
 import { GuardedReader } from '../threads/guarded-reader.js'
 import type { Guarded } from '../threads/guarded-worker.js'
-import { withoutRoute } from '../url/parts.js'
+import { withoutFragment } from '../url/parts.js'
 import { ConcurrentStream } from './concurrent.js'
 import { noteDrops } from './stage.js'
 
@@ -62,7 +62,7 @@ function apply(result: Guarded<Extraction>, plan: ExtractPlan, page: Page, conte
   const wholePage = WHOLE_PAGE_FIELDS.filter((name) => plan[name])
   for (const name of wholePage) Object.assign(page, { [name]: result[name] })
   if (plan.each && !hasFailed) content.items = result.items ?? []
-  const followed = content.served ? result.followed : result.followed?.map(withoutRoute)
+  const followed = content.served ? result.followed : result.followed?.map(withoutFragment)
   if (plan.follow.length > 0) content.followed = [...(followed ?? []), ...(content.leads?.patternLinks ?? [])]
   if (plan.grep && !result.matchesGrep && !result.failure) content.isUnwanted = true
   if (names.length + wholePage.length > 0 && content.isText && content.body) {

@@ -7,8 +7,8 @@ import type { Content } from '../page/content.js'
 import { type Page, pageFrom, reveal, unreadable } from '../page/page.js'
 import type { ReadTask } from '../page/read.js'
 import { agentToken } from '../robots/rules.js'
-import { leadPlanOf } from '../steer/guide.js'
-import type { Leads } from '../steer/leads.js'
+import { leadPlanOf } from '../crawl/guide.js'
+import type { Leads } from '../page/leads.js'
 import { GuardedReader } from '../threads/guarded-reader.js'
 import type { Guarded } from '../threads/guarded-worker.js'
 import { LinkReader } from '../threads/link-reader.js'
@@ -17,7 +17,7 @@ import { ConcurrentStream } from './concurrent.js'
 export type LinkOptions = Pick<CrawlOptions, 'parser' | 'assets' | 'linkPattern' | 'topic'>
 
 const PAGES_IN_THREAD = 64
-const LEADS = new URL('../steer/leads.js', import.meta.url)
+const LEADS = new URL('../page/leads.js', import.meta.url)
 
 /** Gives each page its `title` and `links`, and with a topic its `score`. With no crawl it also takes records such as `{ url, html }`. */
 export function extractLinks(options: LinkOptions = {}): Duplex {

@@ -1,5 +1,5 @@
 import { codeOf } from '../errors.js'
-import type { PageFacts } from '../extract/extractor.js'
+import type { PageFacts } from '../html/facts.js'
 import type { Content } from '../page/content.js'
 import type { Guarded } from './guarded-worker.js'
 import { PagePool, spareCores } from './page-pool.js'

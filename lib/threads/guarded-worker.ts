@@ -1,6 +1,6 @@
 import { workerData } from 'piscina'
 import { messageOf } from '../errors.js'
-import type { PageFacts } from '../extract/extractor.js'
+import type { PageFacts } from '../html/facts.js'
 import { type Batch, bodiesOf, replyTo } from './page-pool.js'
 import { finishesWithin } from '../time-limit.js'
 

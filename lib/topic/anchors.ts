@@ -1,12 +1,11 @@
-import type { PageFacts } from '../extract/extractor.js'
 import { type HtmlDocument, readDocument } from '../html/document.js'
 import { sniffEncoding } from '../html/encoding.js'
+import { isXhtml, type PageFacts } from '../html/facts.js'
+import { MAX_RESOLVED_CHARACTERS } from '../url/limits.js'
 import { resolveUrl } from '../url/resolve.js'
 import { type Anchor, type Outline, readOutline, RUN_MARK } from './outline.js'
 
 const MAX_TEXT_LENGTH = 200
-/** Resolving an href costs as much as its base is long. This much work, in characters, bounds one page's time. */
-const MAX_CHARACTERS = 2 ** 27
 
 /** A page's distinct links, and the way from an anchor to its place among them. */
 export class PageLinks {
@@ -17,15 +16,14 @@ export class PageLinks {
   #characters = 0
 
   constructor(body: Buffer, encoding: string, { url, contentType }: PageFacts) {
-    const xhtml = contentType === 'application/xhtml+xml'
-    this.#document = readDocument(body, { url, encoding, xhtml, parser: 'scan', assets: false, robotsName: 'robots' })
+    this.#document = readDocument(body, { url, encoding, xhtml: isXhtml(contentType) })
     this.#encoding = encoding
     this.urls = this.#document.links
   }
 
   placeOf({ source }: Outline, { hrefStart, hrefEnd }: Anchor): number | undefined {
     const { base } = this.#document
-    if ((this.#characters += base.length) > MAX_CHARACTERS) return undefined
+    if ((this.#characters += base.length) > MAX_RESOLVED_CHARACTERS) return undefined
     this.#places ??= new Map(this.urls.map((url, place) => [url, place]))
     return this.#places.get(resolveUrl(source.attribute(hrefStart, hrefEnd), base, this.#encoding))
   }

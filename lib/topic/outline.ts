@@ -1,8 +1,8 @@
-import type { PageFacts } from '../extract/extractor.js'
 import { Byte } from '../html/bytes.js'
 import { type Element, type ElementListener, elementNames, ElementWalker } from '../html/elements.js'
 import { decodeBytes } from '../html/encoding.js'
-import { words } from '../html/nesting.js'
+import { isXhtml, type PageFacts } from '../html/facts.js'
+import { words } from '../html/words.js'
 import { afterNonTag, scan } from '../html/scan.js'
 import { Source } from '../html/source.js'
 import type { Tag } from '../html/tag.js'
@@ -59,7 +59,7 @@ const NAVIGATION_ROLES = words('navigation banner contentinfo complementary menu
 
 export function readOutline(body: Buffer, encoding: string, { contentType }: PageFacts): Outline {
   const source = new Source(body, encoding)
-  const xhtml = contentType === 'application/xhtml+xml'
+  const xhtml = isXhtml(contentType)
   const listener = new OutlineListener(source)
   scan(source, new ElementWalker([listener], { names: NAMES, everyTag: true, xhtml }))
   const bytes = listener.finish()

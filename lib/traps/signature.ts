@@ -1,6 +1,6 @@
 import { hash as digest } from 'node:crypto'
-import type { PageFacts } from '../extract/extractor.js'
 import { sniffEncoding } from '../html/encoding.js'
+import { isHtml, isXhtml, type PageFacts } from '../html/facts.js'
 import { Source } from '../html/source.js'
 import { isCalendar, withoutDates, withoutDateValues } from './dates.js'
 import { hash, mix } from './hash.js'
@@ -34,9 +34,8 @@ const STEP = /^[^\p{L}]{0,9}(?:next|prev|previous|older|newer|more|[上下]一[�
 /** Undefined for anything but HTML. */
 export function signatureOf(body: Buffer, page: PageFacts): Signature | undefined {
   const { contentType = 'text/html' } = page
-  const xhtml = contentType === 'application/xhtml+xml'
-  if ((contentType !== 'text/html' && !xhtml) || page.url.length > MAX_URL_LENGTH) return undefined
-  const outline = outlineOf(new Source(body, sniffEncoding(body, page.charset, contentType)), xhtml)
+  if (!isHtml(contentType) || page.url.length > MAX_URL_LENGTH) return undefined
+  const outline = outlineOf(new Source(body, sniffEncoding(body, page.charset, contentType)), isXhtml(contentType))
   const url = new URL(page.url)
   // A URL with no number, parameter or id is no step of a series, which spares resolving its links.
   const isPlain = !/[\d?;]|\/s(?:id|ess\w*)?\//.test(pathOf(url))

@@ -1,6 +1,11 @@
 import { targetOf, withoutQuery } from './parts.js'
 
 export const MAX_URL_LENGTH = 8192
+export const MAX_REDIRECTS = 20
+/** Resolving a short href costs as much as its base is long. This much work, in characters, bounds one page's. */
+export const MAX_RESOLVED_CHARACTERS = 2 ** 27
+/** V8 hashes a longer string by its length alone, so a set of many would take quadratic time. */
+export const MAX_HASHED_LENGTH = 16_383
 const MAX_SEGMENT_REPEATS = 5
 
 /** The limit that a URL breaks, as those of an endless site soon do. */

@@ -10,24 +10,24 @@ export function originOf(url: string): string {
 
 /** The path and the query. */
 export function targetOf(url: string): string {
-  return withoutRoute(url).slice(pathStart(url))
+  return withoutFragment(url).slice(pathStart(url))
 }
 
 /** The fragment, if it is one by which an app names its pages: `#/` or `#!`. */
 export function routeOf(url: string): string {
-  const fragment = url.slice(withoutRoute(url).length)
+  const fragment = url.slice(withoutFragment(url).length)
   return /^#[/!]/.test(fragment) ? fragment : ''
 }
 
-/** Only a page that is to be rendered has a route, and no URL has any other fragment. */
-export function withoutRoute(url: string): string {
+/** In a crawl, only the URL of a page that is to be rendered has one: its route. */
+export function withoutFragment(url: string): string {
   const hash = url.indexOf('#')
   return hash < 0 ? url : url.slice(0, hash)
 }
 
 export function withoutQuery(url: string): string {
   const query = url.indexOf('?')
-  return withoutRoute(query < 0 ? url : url.slice(0, query))
+  return withoutFragment(query < 0 ? url : url.slice(0, query))
 }
 
 export function isSecure(url: string): boolean {

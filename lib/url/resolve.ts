@@ -1,5 +1,5 @@
 import { lazy } from '../lazy.js'
-import { routeOf } from './parts.js'
+import { routeOf, withoutFragment } from './parts.js'
 
 const whatwg = lazy<typeof import('@exodus/bytes/whatwg.js')>('@exodus/bytes/whatwg.js')
 const multiByteEncoders = lazy<unknown>('@exodus/bytes/encoding.js')
@@ -36,11 +36,6 @@ export function parseUrl(href: string, base?: string, encoding = 'utf-8'): URL |
   } catch {
     return undefined
   }
-}
-
-function withoutFragment(href: string): string {
-  const hash = href.indexOf('#')
-  return hash < 0 ? href : href.slice(0, hash)
 }
 
 /** `URL` knows only UTF-8, but leaves alone a query that is already percent-encoded. */

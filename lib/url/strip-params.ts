@@ -1,4 +1,4 @@
-import { routeOf, withoutRoute } from './parts.js'
+import { routeOf, withoutFragment } from './parts.js'
 
 /** Gives a function that takes the named parameters out of a URL, and leaves its other bytes alone. `utm_*` is a prefix. */
 export function paramStripper(names: readonly string[]): (url: string) => string {
@@ -7,7 +7,7 @@ export function paramStripper(names: readonly string[]): (url: string) => string
   // Java servers put the session in the path, as ;jsessionid=...
   const inPath = new RegExp(`;(?:${choices})=[^;/]*`, 'gi')
   return (whole) => {
-    const url = withoutRoute(whole)
+    const url = withoutFragment(whole)
     const at = url.indexOf('?')
     const path = (at < 0 ? url : url.slice(0, at)).replace(inPath, '')
     const kept =

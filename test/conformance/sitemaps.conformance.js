@@ -3,7 +3,7 @@ import { createReadStream, readdirSync, readFileSync } from 'node:fs'
 import { pipeline } from 'node:stream/promises'
 import { gunzipSync } from 'node:zlib'
 import t from 'tap'
-import { sitemapReader } from '../../dist/robots/sitemap.js'
+import { sitemapReader } from '../../dist/sitemaps/reader.js'
 
 const FOLDER = new URL('../../../shared/data/sitemaps/', import.meta.url)
 

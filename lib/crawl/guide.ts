@@ -2,7 +2,7 @@ import type { Entry, SkipReason } from '../frontier/frontier.js'
 import type { Link, Settings } from '../options/options.js'
 import { contentOf, type Page } from '../page/page.js'
 import { focusFrom } from '../topic/focus.js'
-import type { LeadPlan } from './leads.js'
+import type { LeadPlan } from '../page/leads.js'
 
 /** Scores may be any numbers, and seeds go before them all. */
 const BEST_SEED_RANK = -1e11

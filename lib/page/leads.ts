@@ -1,7 +1,6 @@
 // What a crawl that steers reads from a page, beyond its links. It runs on other threads, and gives plain data.
-import type { PageFacts } from '../extract/extractor.js'
 import { decodeText, sniffEncoding } from '../html/encoding.js'
-import { isHtml } from '../page/content.js'
+import { isHtml, type PageFacts } from '../html/facts.js'
 import { anchorTexts } from '../topic/anchors.js'
 import { createTopicReader, type TopicReading } from '../topic/reader.js'
 import { type Signature, signatureOf } from '../traps/signature.js'

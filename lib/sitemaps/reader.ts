@@ -1,9 +1,8 @@
 import { PassThrough, Writable } from 'node:stream'
+import { pieceDecoder, sniffEncoding } from '../html/encoding.js'
 import { ByteReader } from '../http/byte-reader.js'
 import { decodeStream } from '../http/decode-stream.js'
-import { type SitemapEntry, type SitemapFormat, textFormat, xmlFormat } from './sitemap-formats.js'
-
-export type { SitemapEntry }
+import { type SitemapEntry, type SitemapFormat, textFormat, xmlFormat } from './formats.js'
 
 /** How much of a sitemap is read, uncompressed: the protocol's 50 MiB, and some slack. */
 export const SITEMAP_MAX_BYTES: number = 64 * 1024 * 1024
@@ -11,6 +10,7 @@ export const SITEMAP_MAX_BYTES: number = 64 * 1024 * 1024
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b])
 /** The most that is parsed for one batch, however large the chunks written. */
 const BATCH_BYTES = 64 * 1024
+const DECLARATION_BYTES = 128
 
 type OnEntries = (entries: SitemapEntry[]) => Promise<void>
 type Callback = (error?: Error | null) => void
@@ -79,11 +79,12 @@ async function* remainder(input: ByteReader): AsyncGenerator<Buffer> {
 
 async function* entryBatches(content: AsyncIterable<Buffer>): AsyncGenerator<SitemapEntry[]> {
   const entries: SitemapEntry[] = []
-  const decoder = new TextDecoder()
   let format: SitemapFormat | undefined
   try {
-    for await (const bytes of boundedPieces(content)) {
-      const text = decoder.decode(bytes, { stream: true })
+    const input = new ByteReader(content)
+    const decode = pieceDecoder(sniffEncoding(await input.peek(DECLARATION_BYTES), undefined, 'text/xml'))
+    for await (const bytes of boundedPieces(remainder(input))) {
+      const text = decode(bytes)
       // Servers label sitemaps with any type at all, so the first character decides.
       const first = format ? undefined : text.trimStart()[0]
       if (first) format = (first === '<' ? xmlFormat : textFormat)((entry) => entries.push(entry))

@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { gzipSync } from 'node:zlib'
 import t from 'tap'
-import { SITEMAP_MAX_BYTES, sitemapReader } from '../../dist/robots/sitemap.js'
+import { SITEMAP_MAX_BYTES, sitemapReader } from '../../dist/sitemaps/reader.js'
 
 async function read(...chunks) {
   const entries = []
@@ -38,6 +38,11 @@ const FORMATS = {
     '<feed><link href="/no"/><entry><link rel="edit" href="/no"/><link href="/a?b&amp;c"/></entry></feed>',
     [page('/a?b&c')],
   ],
+  'declared GB2312': [
+    Buffer.from(`<?xml version="1.0" encoding="GB2312"?><urlset>${url('/\xd6\xd0')}</urlset>`, 'latin1'),
+    [page('/中')],
+  ],
+  'UTF-16': [Buffer.from('\ufeffhttp://a.test/中', 'utf16le'), [page('http://a.test/中')]],
   'an error page': ['<!doctype html><link href="/no"><a href="/no">\nhttp://a.test/no\n</a>', []],
   empty: ['', []],
 }
