@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readdirSync, readFileSync, utimesSync } from 'node:fs'
 import { createServer } from 'node:net'
 import t from 'tap'
 import { audit } from '../support/crashes.js'
@@ -14,6 +14,21 @@ t.test('a signal drains, says how to resume, and repeats no request', async (t) 
   t.match(stopped, { code: 143, stderr: /same command again to resume/ })
   await runCollect(t, ['-o', file, '--per-host', '16', site.url()])
   t.same([site.paths().length, audit(file, 300)], [300, { lost: 0, repeated: 0, torn: 0 }])
+})
+
+t.test('a later run removes the temporary folder of a killed crawl, and not that of a running one', async (t) => {
+  const site = await serve(t, { '/': 'done', '/hangs': { handle() {} } })
+  const file = scratch(t)
+  const options = { env: { TMPDIR: file() } }
+  startCollect(t, [site.url('/hangs')], options)
+  await until(() => site.paths().length === 1)
+  const running = readdirSync(file())
+  await interrupt(startCollect(t, [site.url('/hangs')], options), () => site.paths().length === 2)
+  const both = readdirSync(file())
+  t.equal(both.length, 2)
+  for (const name of both) utimesSync(file(name), 0, 0)
+  await runCollect(t, [site.url()], options)
+  t.same(readdirSync(file()), running)
 })
 
 t.test('a request that hangs is cut off, and made again by the next run', async (t) => {

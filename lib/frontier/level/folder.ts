@@ -1,14 +1,17 @@
 // The state folder: a marker that gives its format, and the database.
-import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Level } from 'level'
 import { CrawlError, codeOf, messageOf, writeFailure } from '../../errors.js'
 import { makeFolder, syncFolder, writeAtomically } from '../../files.js'
+import { makeTemporary, removeTemporary, sweepTemporaries } from './temporary.js'
 
-export const STATE_FORMAT = 1
+const STATE_FORMAT = 1
 const MARKER = 'crawlpipe.json'
 const DATABASE = 'crawlpipe-db'
+
+let sweeping: Promise<void> | undefined
 
 export interface StateFolder {
   path: string
@@ -30,7 +33,7 @@ export function holdsCrawl(path: string): boolean {
     format = JSON.parse(readFileSync(join(path, MARKER), 'utf8')).format
   } catch (error) {
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return false
-    throw codeOf(error) === undefined ? damaged(path, error) : writeFailure(path, error)
+    throw error instanceof SyntaxError || error instanceof TypeError ? damaged(path, error) : writeFailure(path, error)
   }
   if (typeof format !== 'number') throw damaged(path, new Error(`${MARKER} gives no format`))
   if (format <= STATE_FORMAT) return true
@@ -70,22 +73,18 @@ async function openDurable(path: string): Promise<StateFolder> {
   return { path, db, durable: true, close: () => db.close() }
 }
 
-const temporaries = new Set<string>()
-
-function removeTemporaries(paths: Iterable<string> = temporaries): void {
-  for (const path of paths) {
-    rmSync(path, { recursive: true, force: true, maxRetries: 3 })
-    temporaries.delete(path)
-  }
+async function openTemporary(): Promise<StateFolder> {
+  const path = makeTemporary()
+  const db = await openDatabase(path, false)
+  sweeping ??= sweepTemporaries(isInUse)
+  return { path, db, durable: false, close: () => db.close().finally(() => removeTemporary(path)) }
 }
 
-process.once('exit', () => removeTemporaries())
-
-async function openTemporary(): Promise<StateFolder> {
-  const path = mkdtempSync(join(tmpdir(), 'crawlpipe-'))
-  temporaries.add(path)
-  const db = await openDatabase(path, false)
-  return { path, db, durable: false, close: () => db.close().finally(() => removeTemporaries([path])) }
+function isInUse(path: string): Promise<boolean> {
+  return openDatabase(path, true).then(
+    (db) => db.close().then(() => false),
+    (error) => codeOf(error) !== 'STATE_DAMAGED',
+  )
 }
 
 async function openDatabase(path: string, exists: boolean): Promise<Level> {
