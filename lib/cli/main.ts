@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8'
 import { Command, CommanderError, Option as Flag } from 'commander'
 import { CrawlError, VERSION } from '../index.js'
 import { readConfig } from './config.js'
@@ -27,8 +26,6 @@ const REFUSALS = new Set(['BAD_OPTION', 'OPTION_CHANGED', 'OUTPUT_NOT_OURS', 'NO
 /** Runs the command, and gives its exit code. */
 export async function main(args: string[]): Promise<number> {
   let exitCode: number = EXIT.done
-  // undici's parser is WebAssembly. Optimising it costs more time and memory than any crawl wins back.
-  setFlagsFromString('--liftoff-only')
   // With nowhere to report to, the crawl goes on unheard.
   process.stderr.on('error', () => {})
   const program = new Command('collect')

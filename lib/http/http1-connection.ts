@@ -6,7 +6,7 @@ import { toFetchError } from './fetch-error.js'
 import { addHeader, emptyHeaders, trimBlanks } from './response-head.js'
 import type { Route } from './route.js'
 import type { ResponseHeaders } from './types.js'
-import { undiciClient } from './undici-parts.js'
+import { undiciClient, withQuickParser } from './undici-parts.js'
 
 /**
  * One HTTP/1.1 socket, driven by an undici client that can never open another, and so can never resend.
@@ -40,7 +40,7 @@ export class Http1Connection implements Connection, Transfer, Dispatcher.Dispatc
       connect: (_, callback) =>
         queueMicrotask(() => {
           if (socket.destroyed) callback(new Error('the connection was closed'), null)
-          else callback(null, socket)
+          else withQuickParser(() => callback(null, socket))
         }),
     })
   }
