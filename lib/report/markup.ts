@@ -6,11 +6,7 @@ const MAX_HREF_LENGTH = 8192
 
 /** HTML of our own. Anything else that is put into `html` is escaped. */
 export class Markup {
-  readonly source: string
-
-  constructor(source: string) {
-    this.source = source
-  }
+  constructor(readonly source: string) {}
 }
 
 export type Part = Markup | string | number | false | undefined | Part[]

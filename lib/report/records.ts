@@ -1,6 +1,4 @@
 import type { Readable } from 'node:stream'
-import { pipeline } from 'node:stream/promises'
-import ndjson from 'ndjson'
 import { LineReader } from '../seeds/line-reader.js'
 import type { Line } from '../seeds/line-splitter.js'
 
@@ -29,31 +27,28 @@ type Fields = Record<string, unknown>
 /** Calls `visit` for the record of each fetched URL, and returns how many lines were not records. */
 export async function readRows(input: Readable, visit: (row: Row) => void): Promise<number> {
   let badLines = 0
-  async function* objectLines(bytes: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
-    for await (const batch of linesOf(bytes)) {
-      const filled = batch.map((line) => (typeof line === 'string' ? line.trim() : line)).filter(Boolean)
-      badLines += filled.length
-      // The parser would take a line that says `null` for the end of the stream.
-      yield `${filled.filter((line) => typeof line === 'string' && line.startsWith('{')).join('\n')}\n`
-    }
+  const lines = new LineReader(MAX_LINE_LENGTH)
+  const read = (line: Line): void => {
+    if (typeof line === 'string' && line.trim() === '') return
+    const record = recordIn(line)
+    if (!record) badLines++
+    else if (!record.skipped) visit(rowOf(record))
   }
-  await pipeline(input, objectLines, ndjson.parse({ strict: false }), async (records: AsyncIterable<Fields>) => {
-    for await (const record of records) {
-      if (typeof record.url !== 'string') continue
-      if (!record.skipped) {
-        if (record.status !== null && !Number.isInteger(record.status)) continue
-        visit(rowOf(record))
-      }
-      badLines--
-    }
-  })
+  for await (const chunk of input) lines.writeBytes(chunk).forEach(read)
+  lines.end().forEach(read)
   return badLines
 }
 
-async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Line[]> {
-  const lines = new LineReader(MAX_LINE_LENGTH)
-  for await (const chunk of chunks) yield lines.writeBytes(chunk)
-  yield lines.end()
+function recordIn(line: Line): Fields | undefined {
+  // Throwing is slow, and a file in another format would throw on every line.
+  if (typeof line !== 'string' || !line.trimStart().startsWith('{')) return undefined
+  try {
+    const record: Fields = JSON.parse(line.trim())
+    const hasOutcome = record.skipped || record.status === null || Number.isInteger(record.status)
+    return typeof record.url === 'string' && hasOutcome ? record : undefined
+  } catch {
+    return undefined
+  }
 }
 
 function rowOf(record: Fields): Row {

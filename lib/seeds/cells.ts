@@ -1,16 +1,12 @@
 import { lazy } from '../lazy.js'
 
-interface CsvLibrary {
-  parse(text: string, options: { delimiter: string; newline: string }): { data: string[][]; errors: { code: string }[] }
-}
-
 export interface Row {
   cells: string[]
   /** The last cell's quotes are still open, so it goes on in the next line. */
   isOpen: boolean
 }
 
-const csv = lazy<CsvLibrary>('papaparse')
+const csv = lazy<typeof import('papaparse')>('papaparse')
 
 /** In order of preference where they are equally frequent. */
 const DELIMITERS = ['\t', ';', ',', '|', '；', '，']
@@ -26,7 +22,7 @@ export function splitRow(line: string, delimiter: string): Row {
   if (!line.includes('"')) return { cells: line.split(delimiter), isOpen: false }
   // People put a space after the delimiter, which would hide the quote from a CSV parser.
   const text = line.replace(/(^|[,;\t]) +"/g, '$1"').trimEnd()
-  const { data, errors } = csv().parse(text, { delimiter, newline: '\n' })
+  const { data, errors } = csv().parse<string[]>(text, { delimiter, newline: '\n' })
   return { cells: data[0] ?? [], isOpen: errors.some(({ code }) => code === 'MissingQuotes') }
 }
 

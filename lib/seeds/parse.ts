@@ -8,7 +8,7 @@ import { tidy, withoutInvisibles } from './tidy.js'
 export type { Seed }
 
 /** Nothing, for a blank line, a comment or a header row. */
-export type ParsedSeed = SeedOrProblem | undefined
+type ParsedSeed = SeedOrProblem | undefined
 
 /** In characters, for a line that is not JSON. */
 const MAX_ROW_LENGTH = 128 * 1024
