@@ -1,28 +1,57 @@
 import { readFileSync } from 'node:fs'
-import { UsageError } from './exit.js'
+import type { Document, Pair } from 'yaml'
+import { UsageError, usingFile } from './exit.js'
+
+const QUOTED = /"(?:\\.|[^"\\])*"|'.*?'/g
+const SELECTOR_KEYS = new Set(['select', 'each', 'follow', 'waitFor'])
 
 /** Reads JSON or YAML. `known` are the keys that it may have. */
 export async function readConfig(path: string, known: string[]): Promise<Record<string, unknown>> {
-  const { parse } = await import('yaml')
+  const yaml = await import('yaml')
   const { legacyHookDecode } = await import('@exodus/bytes/encoding-lite.js')
-  let config: unknown
+  const text = legacyHookDecode(usingFile('--config', 'read', () => readFileSync(path)))
+  const refuse = (problem: string): never => {
+    throw new UsageError(`--config ${path} ${problem}`)
+  }
+  // YAML would take such a comment for part of the next key or value.
+  if (/^\s*[{/]/.test(text) && /(?<![:\w])\/[/*]/.test(text.replace(QUOTED, '')))
+    refuse('has a // or /* comment. Remove it, or begin it with #.')
+
+  const document = yaml.parseDocument(text, { logLevel: 'error' })
+  let config: object
   try {
-    config = parse(legacyHookDecode(readFileSync(path)), { logLevel: 'error' }) ?? {}
+    if (document.errors[0]) throw document.errors[0]
+    config = document.toJS() ?? {}
   } catch (error) {
     // Only the first line: the rest quotes the file, which may hold a password.
-    throw new UsageError(
-      `--config ${path} cannot be read: ${(error as Error).message.split('\n')[0]?.replace(/:$/, '')}.`,
-    )
+    const reason = (error as Error).message.replace(/:?\n[^]*/, '')
+    const advice = reason.includes('escape') ? 'Write each \\ twice, or use single quotes' : 'Mend it there'
+    return refuse(`is not JSON or YAML: ${reason}. ${advice}.`)
   }
-  if (typeof config !== 'object' || Array.isArray(config)) {
-    throw new UsageError(
-      `--config ${path} must hold keys and values, such as "depth: 2". For a list of URLs use --seeds.`,
-    )
+  if (typeof config !== 'object' || Array.isArray(config))
+    refuse('must hold keys and values, such as "depth: 2". For a list of URLs use --seeds.')
+  const unknown = Object.keys(config).filter((key) => !known.includes(key))
+  if (unknown.length > 0) {
+    const names = unknown.map((key) => withSuggestion(key, known)).join(', ')
+    refuse(`has unknown keys: ${names}. Keys are seeds, and the long flags in camelCase.`)
   }
-  const unknown = Object.keys(config as object).filter((key) => !known.includes(key))
-  if (unknown.length === 0) return config as Record<string, unknown>
-  const names = unknown.map((key) => JSON.stringify(key)).join(', ')
-  throw new UsageError(
-    `--config ${path} has unknown keys: ${names}. Keys are the long flags in camelCase, such as maxPages.`,
-  )
+  refuseCutSelectors(path, document, yaml.visit)
+  return config as Record<string, unknown>
+}
+
+function withSuggestion(key: string, known: string[]): string {
+  const stem = (name: string): string => name.toLowerCase().replace(/[-_ ]|s$/g, '')
+  const meant = known.find((name) => stem(name) === stem(key))
+  return `${JSON.stringify(key)}${meant ? ` (write ${meant})` : ''}`
+}
+
+/** To YAML, `follow: #next` has no value and `each: ul #item` has half of one. */
+function refuseCutSelectors(path: string, document: Document, visit: typeof import('yaml').visit): void {
+  visit(document, {
+    Scalar(_key, { type, comment }, [, , setting]) {
+      const key = String((setting as Pair | undefined)?.key)
+      if (type !== 'PLAIN' || !SELECTOR_KEYS.has(key) || !/^[^\s#]/.test(comment ?? '')) return
+      throw new UsageError(`--config ${path} has a selector under ${key} that # cuts short. Put it in quotes.`)
+    },
+  })
 }

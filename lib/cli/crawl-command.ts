@@ -58,10 +58,20 @@ export async function crawlCommand(urls: unknown[], flags: CrawlFlags, showUsage
     reporter.warn(resumeAdvice(crawl))
     return EXIT[stoppedBy]
   }
-  if (stats.end === 'stopped') reporter.note(`Reached --max-time. ${resumeAdvice(crawl)}`)
-  else if (stats.queued > 0)
-    reporter.note(`Reached --max-pages.${(crawl.settings.state ?? options.redis) ? ' Raise it to go on.' : ''}`)
+  const advice = nextStep(crawl, stats)
+  if (advice) reporter.note(advice)
   return exitCodeOf(stats, failOnBroken === true, reporter)
+}
+
+function nextStep(crawl: Crawl, { end, queued, failed, run }: CrawlStats): string | undefined {
+  const { state, redis, retryFailed, refresh } = crawl.settings
+  if (end === 'stopped') return `Reached --max-time. ${resumeAdvice(crawl)}`
+  if (queued > 0) return `Reached --max-pages.${(state ?? redis) ? ' Raise it to go on.' : ''}`
+  if (state === undefined || retryFailed || refresh) return undefined
+  if (failed > 0) return 'To fetch the failed pages again, add --retry-failed.'
+  return run.fetched === 0
+    ? 'Nothing was left to fetch. Add --refresh to look for changes, or --fresh to start over.'
+    : undefined
 }
 
 function exitCodeOf({ run, broken }: CrawlStats, failOnBroken: boolean, reporter: Reporter): number {

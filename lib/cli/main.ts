@@ -10,18 +10,26 @@ import { printable } from './text.js'
 
 const EXAMPLES = `
 Examples:
-  collect https://example.com                   crawl a site, a JSON line a page
-  cat seeds.txt | collect -o pages.ndjson       to a file; run it again to resume
-  collect -d 2 --format urls example.com        list the URLs two links deep
-  collect --seeds-only --seeds domains.txt      one record for each line of a list
-  collect --with markdown --scope prefix URL    a manual as Markdown
+  collect https://example.com                  crawl a site, a JSON line a page
+  cat seeds.txt | collect -o pages.ndjson      to a file; run it again to resume
+  collect -d 2 --format urls example.com       list the URLs two links deep
+  collect --seeds-only --seeds domains.txt     one record for each line
+  collect --with markdown --scope prefix URL   a manual as Markdown
+  collect --mirror copy --convert-links URL    a copy to read offline
   collect --each .item --select name=h2 -o items.csv URL
-  collect --mirror copy --convert-links URL     a copy to read offline
 
 Times and sizes take units (500ms, 2m, 1MB); a bare time is seconds.
-Exit codes: 0 done, 1 could not go on, 2 wrong usage, 3 broken links, 130 or 143 stopped.`
+RE is a JavaScript regular expression, and a LIST has commas between its items.
+Exit codes: 0 done, 1 could not go on, 2 wrong usage, 3 broken links,
+130 or 143 stopped.`
 
 const REFUSALS = new Set(['BAD_OPTION', 'OPTION_CHANGED', 'OUTPUT_NOT_OURS', 'NO_CRAWL'])
+
+/** Otherwise the last would win, and the others' seeds be lost without a word. */
+function onlySeedFile(path: string, earlier: string | undefined): string {
+  if (earlier !== undefined) throw new UsageError('--seeds takes one file. For several: cat a.txt b.txt | collect')
+  return path
+}
 
 /** Runs the command, and gives its exit code. */
 export async function main(args: string[]): Promise<number> {
@@ -31,7 +39,11 @@ export async function main(args: string[]): Promise<number> {
   const program = new Command('collect')
     .description('Crawls from the given URLs, or from those on stdin, and writes a record for each page.')
     .argument('[url...]')
-    .addOption(new Flag('--seeds <FILE>', 'read seeds from FILE: URLs, CSV rows or JSON lines').helpGroup('Input:'))
+    .addOption(
+      new Flag('--seeds <FILE>', 'read seeds from FILE: URLs, CSV rows or JSON lines')
+        .argParser(onlySeedFile)
+        .helpGroup('Input:'),
+    )
     .addOption(new Flag('--config <FILE>', 'read options and seeds from JSON or YAML; flags win').helpGroup('Input:'))
     .enablePositionalOptions()
     .showHelpAfterError('See collect --help.')
@@ -46,6 +58,7 @@ export async function main(args: string[]): Promise<number> {
     .option('--metrics <PORT>', 'serve counts to Prometheus on 127.0.0.1')
     .version(VERSION, '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print this help')
+    .helpCommand('help [command]', 'print the help of a command')
     .addHelpText('after', EXAMPLES)
     .usage('[options] [url...]')
     .action(async (urls: string[], { config, ...given }: CrawlFlags & { config?: string }) => {
@@ -60,9 +73,10 @@ export async function main(args: string[]): Promise<number> {
     .command('status')
     .description('show how a stored crawl stands, running or not')
     .argument('[DIR]', 'its state folder, or its output file')
-    .option('--redis <URL>', 'for a shared crawl')
+    .option('--redis <URL>', 'the Redis of a shared crawl')
     .option('--name <NAME>', "the shared crawl's name")
     .option('--json', 'print it as JSON')
+    .showHelpAfterError('See collect status --help.')
     .action(statusCommand)
   program
     .command('report')
@@ -70,6 +84,7 @@ export async function main(args: string[]): Promise<number> {
     .argument('<FILE>', 'the records, as NDJSON')
     .option('-o, --output <FILE>', 'write the page to FILE (default: stdout)')
     .option('--fail-on-broken', 'exit with 3 if there is a broken link')
+    .showHelpAfterError('See collect report --help.')
     .action(async (path: string, flags: object) => {
       exitCode = await reportCommand(path, flags)
     })

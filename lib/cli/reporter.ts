@@ -1,6 +1,6 @@
 import { openSync, writeSync } from 'node:fs'
 import type { Crawl } from '../index.js'
-import { UsageError } from './exit.js'
+import { usingFile } from './exit.js'
 import { withFlagNames } from './flags.js'
 import { progressLine } from './progress.js'
 import { printable } from './text.js'
@@ -18,11 +18,7 @@ export class Reporter {
     private readonly quiet: boolean,
     logPath: string | undefined,
   ) {
-    try {
-      this.#logFile = logPath === undefined ? undefined : openSync(logPath, 'a')
-    } catch (error) {
-      throw new UsageError(`--log needs a file that can be written (${(error as Error).message}).`)
-    }
+    if (logPath !== undefined) this.#logFile = usingFile('--log', 'written', () => openSync(logPath, 'a'))
   }
 
   /** Reports progress to the log, and on a live line unless records are going to the same terminal. */

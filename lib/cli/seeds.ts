@@ -1,12 +1,19 @@
 import { once } from 'node:events'
-import { createReadStream, fstatSync, openSync } from 'node:fs'
+import { createReadStream, existsSync, fstatSync, openSync } from 'node:fs'
 import { Readable } from 'node:stream'
 import { isatty } from 'node:tty'
 import type { Seeds } from '../index.js'
-import { UsageError } from './exit.js'
+import { UsageError, usingFile } from './exit.js'
+
+/** None of these endings is a top-level domain. */
+const LIST_FILE = /\.(?:txt|[ct]sv|(?:nd)?jsonl?|ya?ml|xlsx?)$/i
+const WORKBOOK = /\.(?:xlsx?|ods|numbers)$/i
 
 /** Seeds from the arguments and the file; with neither, from stdin, unless that is a terminal. */
 export function seedsFrom(urls: unknown[], path: string | undefined): Seeds | undefined {
+  const misplaced = urls.find(isFileName)
+  if (misplaced)
+    throw new UsageError(`${misplaced} is a file name, not a URL. Give a list with --seeds, or options with --config.`)
   if (path === undefined) return urls.length > 0 ? urls : isatty(0) ? undefined : process.stdin
   const file = path === '-' ? process.stdin : openSeedFile(path)
   return urls.length > 0 ? Readable.from(joined(file, urls)).once('close', () => file.destroy()) : file
@@ -25,12 +32,16 @@ async function* joined(file: Readable, urls: unknown[]): AsyncGenerator {
   yield* urls
 }
 
+/** `seeds.txt` would pass for a host. */
+function isFileName(seed: unknown): seed is string {
+  return typeof seed === 'string' && LIST_FILE.test(seed) && (!/[/:]/.test(seed) || existsSync(seed))
+}
+
 function openSeedFile(path: string): Readable {
-  try {
+  if (WORKBOOK.test(path)) throw new UsageError(`--seeds cannot read a workbook. Save ${path} as "CSV UTF-8".`)
+  return usingFile('--seeds', 'read', () => {
     const fd = openSync(path, 'r')
     if (fstatSync(fd).isDirectory()) throw new Error(`${path} is a folder`)
     return createReadStream('', { fd })
-  } catch (error) {
-    throw new UsageError(`--seeds needs a file that can be read (${(error as Error).message}).`)
-  }
+  })
 }

@@ -4,7 +4,7 @@ import { EXIT } from './exit.js'
 /** By now the crawl has cut its requests off, so only a stalled reader can be holding it. */
 const DRAIN_LIMIT_MS = 5000
 
-export type StopSignal = 'SIGINT' | 'SIGTERM'
+type StopSignal = 'SIGINT' | 'SIGTERM'
 
 /** The first signal drains the crawl. A second ends the process at once, which is as safe as any other kill. */
 export function stopOnSignals(

@@ -10,24 +10,20 @@ export async function statusCommand(
   { json, ...shared }: { json?: boolean; redis?: string },
 ): Promise<void> {
   if (path === undefined && shared.redis === undefined)
-    throw new UsageError('status needs a state folder, or --redis and --name.')
+    throw new UsageError('status needs a crawl. Give its output file or its state folder, or --redis and --name.')
   const status = await crawlStatus(path ?? shared)
   process.stdout.write(json ? `${JSON.stringify(status)}\n` : describe(status))
 }
 
+function stateOf({ running, end, pid, workers, rate }: CrawlStatus): string {
+  if (!running) return end ? ENDS[end] : 'interrupted'
+  return `running (${workers === undefined ? `process ${pid}` : plural(workers, 'worker')}), ${rate.toFixed(1)} pages/s`
+}
+
 function describe(status: CrawlStatus): string {
-  const { running, end, pid, workers, rate, failed, errors, skipped, largestHosts, sleeping } = status
+  const { failed, errors, skipped, largestHosts, sleeping } = status
   const rows: [string, string[]][] = [
-    [
-      'State',
-      [
-        running
-          ? `running (${workers === undefined ? `process ${pid}` : plural(workers, 'worker')}), ${rate.toFixed(1)} pages/s`
-          : end
-            ? ENDS[end]
-            : 'interrupted',
-      ],
-    ],
+    ['State', [stateOf(status)]],
     ['As of', status.updatedAt ? [status.updatedAt] : []],
     ['Fetched', [`${number(status.fetched)} (${bytes(status.bytes)})`]],
     ['Queued', [number(status.queued)]],

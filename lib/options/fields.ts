@@ -5,6 +5,8 @@ import { hasTerms } from '../topic/reader.js'
 import { expected, type Kind, type Pairs, pairsOf, pattern, text } from './values.js'
 
 function checked<Value>(css: string, check: (css: string) => Value): Value {
+  if (typeof css !== 'string') expected('a CSS selector')
+  if (css.startsWith('/')) expected('a CSS selector (XPath is not read)')
   try {
     return check(css)
   } catch (error) {

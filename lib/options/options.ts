@@ -34,11 +34,11 @@ export interface Link {
 
 export type LinkJudge<Verdict> = (link: Link, page: Page) => Verdict
 
-const { code, count, flag, limit, list, many, oneOf, pattern, text, time } = kinds
+const { code, count, flag, limit, list, many, oneOf, path, pattern, text, time } = kinds
 
 const output = {
   output: {
-    kind: text,
+    kind: path,
     short: 'o',
     value: 'FILE',
     path: true,
@@ -58,7 +58,7 @@ const output = {
   },
   skipped: { kind: flag, default: false, help: 'at the end, also write a record for each URL passed over' },
   mirror: {
-    kind: text,
+    kind: path,
     value: 'DIR',
     path: true,
     resume: 'fixed',
@@ -97,8 +97,8 @@ const data = {
 } as const
 
 const resuming = {
-  state: { kind: text, value: 'DIR', resume: 'once', help: 'keep the crawl in DIR' },
-  fresh: { kind: flag, default: false, resume: 'once', help: 'start over' },
+  state: { kind: path, value: 'DIR', resume: 'once', help: 'keep the crawl in DIR' },
+  fresh: { kind: flag, default: false, resume: 'once', help: "start over, and empty this crawl's output" },
   retryFailed: {
     kind: flag,
     default: false,
@@ -146,7 +146,7 @@ const following = {
     default: 'host',
     value: 'NAME',
     resume: 'selects',
-    help: "stay within the seed's prefix, host or domain, or go to any",
+    help: "prefix (the seed's folder), host, domain or any",
   },
   include: {
     kind: many(pattern),
@@ -202,7 +202,7 @@ const steering = {
     kind: oneOf('breadth', 'depth', 'best'),
     value: 'NAME',
     resume: 'fixed',
-    help: 'breadth, depth or best first (default: breadth, or best with --topic)',
+    help: 'breadth, depth or best (default: breadth, or best with --topic)',
   },
   topic: {
     kind: topic,
@@ -248,9 +248,9 @@ const access = {
     short: 'H',
     value: 'LINE',
     secret: true,
-    help: 'send "Name: value" to the sites that seeds name (repeatable)',
+    help: 'send a header, such as "Cookie: id=1", to the sites that seeds name (repeatable)',
   },
-  cookies: { kind: text, value: 'FILE', path: true, help: 'start with the cookies of a Netscape cookies.txt' },
+  cookies: { kind: path, value: 'FILE', path: true, help: 'start with the cookies of a Netscape cookies.txt' },
   proxy: {
     kind: kinds.proxyUrl,
     value: 'URL',

@@ -3,6 +3,10 @@ import { CrawlError, messageOf } from '../errors.js'
 import { isFolder, isSpecialFile } from '../files.js'
 import { type CrawlOptions, OPTIONS, type Option, type Settings } from './options.js'
 
+function refuse(message: string): never {
+  throw new CrawlError('BAD_OPTION', message)
+}
+
 export const declared: ReadonlyMap<string, Option> = new Map(Object.entries(OPTIONS))
 
 /** Checks the options that are given, and leaves the others out. */
@@ -11,7 +15,7 @@ export function readOptions(options: CrawlOptions): Partial<Settings> {
   for (const [written, given] of Object.entries(options)) {
     const name = written === 'follow' && typeof given === 'function' ? 'followLink' : written
     const option = declared.get(name)
-    if (!option) throw new CrawlError('BAD_OPTION', `There is no option "${name}". Check its spelling.`)
+    if (!option) refuse(`There is no option "${name}". Check its spelling.`)
     if (given === undefined || given === null) continue
     try {
       settings[name] = option.kind.parse(given as never)
@@ -19,7 +23,7 @@ export function readOptions(options: CrawlOptions): Partial<Settings> {
       const shown = option.secret
         ? ''
         : `, not ${inspect(Array.isArray(given) && given.length === 1 ? given[0] : given, { breakLength: Infinity })}`
-      throw new CrawlError('BAD_OPTION', `\`${name}\` must be ${messageOf(error)}${shown}.`)
+      refuse(`\`${name}\` must be ${messageOf(error)}${shown}.`)
     }
   }
   return settings
@@ -65,10 +69,6 @@ function isSet(settings: Settings, name: keyof Settings): boolean {
   return [settings[name]].flat().some(Boolean)
 }
 
-function refuse(message: string): never {
-  throw new CrawlError('BAD_OPTION', message)
-}
-
 export function refuseExclusive(settings: Settings): void {
   const clash = EXCLUSIVE.find((names) => names.every((name) => isSet(settings, name)))
   if (clash) refuse(`\`${clash.join('` and `')}\` cannot be used together. Leave one out.`)
@@ -83,10 +83,15 @@ export function checkTogether(settings: Settings): Settings {
   const fields = [...settings.select, ...settings.match].map(({ name }) => name)
   const repeated = fields.find((name, at) => fields.indexOf(name) < at)
   if (repeated) refuse(`\`select\` and \`match\` name the field "${repeated}" twice. Give each a name of its own.`)
-  if (settings.output !== undefined && isFolder(settings.output))
-    refuse(`\`output\` must be a file, and ${settings.output} is a folder. To save pages as files, use \`mirror\`.`)
-  if (/(?<!\.warc)\.gz$/i.test(settings.output ?? '') && settings.format !== 'warc') {
-    refuse('`output` ends in .gz, but only WARC is written compressed. Leave the .gz out, or pipe stdout to gzip.')
-  }
+  if (settings.output !== undefined) checkOutput(settings.output, settings.format)
   return settings
+}
+
+function checkOutput(output: string, format: Settings['format']): void {
+  if (isFolder(output))
+    refuse(`\`output\` must be a file, and ${output} is a folder. To save pages as files, use \`mirror\`.`)
+  if (/(?<!\.warc)\.gz$/i.test(output) && format !== 'warc')
+    refuse('`output` ends in .gz, but only WARC is written compressed. Leave the .gz out, or pipe stdout to gzip.')
+  if (/\.(?:xlsx?|ods|tsv)$/i.test(output) && format === undefined)
+    refuse('`output` names a kind of table that is not written. End it in .csv, which spreadsheets open.')
 }

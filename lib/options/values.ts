@@ -20,6 +20,11 @@ export const text: Kind<string, string> = {
   parse: (given) => (typeof given === 'string' && given.trim() !== '' ? given : expected('some text')),
 }
 
+/** A flag whose value is forgotten takes the seed that follows it. */
+export const path: Kind<string, string> = {
+  parse: (given) => (/^https?:\/\//i.test(text.parse(given)) ? expected('a path on this computer') : given),
+}
+
 export function count(least: number, most = Number.MAX_SAFE_INTEGER): Kind<number | string, number> {
   const range = most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`
   return {
@@ -88,12 +93,14 @@ export function list<Value extends string>(kind: Kind<Value, Value>): Kind<strin
 export const pattern: Kind<string | RegExp, RegExp> = {
   parse(given) {
     // By its parts, as a stored crawl keeps it. With g or y a pattern would remember where it last matched.
-    if (typeof given === 'object' && typeof given.source === 'string')
+    if (typeof given === 'object' && typeof given?.source === 'string')
       return new RegExp(given.source, given.flags.replace(/[gy]/g, ''))
+    const source = text.parse(given as string)
     try {
-      return new RegExp(text.parse(given as string))
+      return new RegExp(source)
     } catch (error) {
-      return expected(`a regular expression (${messageOf(error)})`)
+      const reason = source.startsWith('*') ? 'write .* for "anything"' : messageOf(error).replace(/^.*: /s, '')
+      return expected(`a regular expression (${reason})`)
     }
   },
 }

@@ -16,6 +16,7 @@ export interface Seed {
 export type SeedOrProblem = { seed: Seed } | { problem: string }
 
 export const HTTP_SCHEME: RegExp = /^https?:/i
+export const NOT_UTF8: SeedOrProblem = { problem: 'it has bytes that are not UTF-8 (save the list as UTF-8)' }
 
 const OTHER_SCHEME = /^([a-z][a-z\d+.-]{0,19}):\/\/|^(mailto|tel|javascript|data|file|about|urn):/i
 const HOST_AND_PORT = /^(?:[^/?#]*@)?(\[[^\]]*\]|[^:/?#]*)(?::(\d+))?(?:[/?#]|$)/
@@ -27,7 +28,7 @@ const NOT_A_URL = { problem: 'not a URL (write one like https://example.com/)' }
 
 /** Reads one URL, with or without a scheme, that has nothing around it. */
 export function readUrl(text: string): SeedOrProblem {
-  if (text.includes('\ufffd')) return { problem: 'the URL has bytes that are not UTF-8 (save the list as UTF-8)' }
+  if (text.includes('\ufffd')) return NOT_UTF8
   if (text.includes('\0')) return { problem: 'NUL bytes in the line (save the list as UTF-8 text)' }
   if (/\p{Cc}/u.test(text)) return { problem: 'the URL has a control character' }
   if (/\shttps?:\/\//i.test(text)) return { problem: 'text before a URL (put each URL on a line of its own)' }

@@ -1,5 +1,5 @@
 import { guessDelimiter, isOneUrl, type Row, splitRow } from './cells.js'
-import { HTTP_SCHEME, readUrl, type SeedOrProblem } from './seed-url.js'
+import { HTTP_SCHEME, NOT_UTF8, readUrl, type SeedOrProblem } from './seed-url.js'
 import { tidy } from './tidy.js'
 import { guessUrlColumn, isHostName, namedUrlColumn } from './url-column.js'
 
@@ -87,7 +87,7 @@ export class SeedTable {
     if (isBlankOrComment(cells)) return undefined
     const guessed = guessUrlColumn(cells)
     const column = guessed ?? namedUrlColumn(cells)
-    if (column === undefined) return { problem: 'no URL in this row' }
+    if (column === undefined) return line.includes('\ufffd') ? NOT_UTF8 : { problem: 'no URL in this row' }
     const isNamed = guessed === undefined
     if (isNamed || !this.#layout?.isConfirmed || !this.#layout.isNamed) {
       this.#layout = { delimiter, width: cells.length, column, isNamed, isConfirmed: !isNamed }

@@ -18,6 +18,10 @@ const WRONG = [
   [['--select', 'a=p:nope'], /--select must be a CSS selector/],
   [['--match', 'a=('], /--match must be a regular expression/],
   [['--select', 'a=p', '--match', 'a[]=x'], /"a" twice/],
+  [['127.0.0.1.txt'], /127.0.0.1.txt is a file name, not a URL.*--seeds/],
+  [['--seeds', 'list.xlsx'], /Save list.xlsx as "CSV UTF-8"/],
+  [['--seeds', 'a', '--seeds', 'b'], /--seeds takes one file/],
+  [['--mirror'], /--mirror must be a path on this computer, not 'http:/],
 ]
 
 t.test('a wrong flag or value is named, with exit 2 and no request', async (t) => {
@@ -27,11 +31,24 @@ t.test('a wrong flag or value is named, with exit 2 and no request', async (t) =
   t.same(site.requests, [])
 })
 
+t.test('report names a path that leads through a file', async (t) => {
+  t.match(await runCollect(t, ['report', `${BIN}/x`]), { code: 2, stderr: /^collect: .*x is not a file/ })
+})
+
 t.test('the help has every flag, and examples', async (t) => {
   const { code, stdout } = await runCollect(t, ['--help'])
   const names = Object.values(OPTION_GROUPS).flatMap(Object.keys)
   t.same([code, names.filter((name) => !stdout.replaceAll('-', '').includes(name.toLowerCase()))], [0, []])
   t.match(stdout, /cat seeds.txt \| collect/)
+  t.notMatch(stdout, /^.{81}/m)
+})
+
+t.test('a stored crawl that has ended says what can be done next', async (t) => {
+  const site = await serve(t, { '/': links(), '/down': { status: 500 } })
+  const args = ['--retries', '0', '-o', scratch(t)('out.ndjson'), site.url()]
+  t.match(await runCollect(t, args), { stderr: /^Fetched 1 page.*\n$/ })
+  t.match(await runCollect(t, args), { stderr: /Nothing was left to fetch. Add --refresh/ })
+  t.match(await runCollect(t, [...args, site.url('/down')]), { stderr: /add --retry-failed/ })
 })
 
 t.test('seeds come from a file and from arguments, and a bad line is only a warning', async (t) => {

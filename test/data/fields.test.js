@@ -86,7 +86,10 @@ t.test('a config may be YAML, as Windows saves it, and flags win', async (t) => 
   const { records, stderr } = await runCollect(t, ['--config', file, '-n', '1'])
   t.same([records.map(({ data }) => data), stderr], [[{ 名: 'Page 0' }], ''])
   save('max-pages: 3\nsignal: 1\n')
-  t.match(await runCollect(t, ['--config', file]), { code: 2, stderr: /unknown keys: "max-pages", "signal"/ })
+  t.match(await runCollect(t, ['--config', file]), {
+    code: 2,
+    stderr: /unknown keys: "max-pages" \(write maxPages\), "signal"/,
+  })
   save('header: "Key: s3cret\n')
   t.match(await runCollect(t, ['--config', file]), { code: 2, stderr: /^(?!.*s3cret).* at line \d.*\n$/ })
 })
