@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs'
 import type { Document, Pair } from 'yaml'
 import { UsageError, usingFile } from './exit.js'
 
-const QUOTED = /"(?:\\.|[^"\\])*"|'.*?'/g
 const SELECTOR_KEYS = new Set(['select', 'each', 'follow', 'waitFor'])
 
 /** Reads JSON or YAML. `known` are the keys that it may have. */
@@ -13,11 +12,7 @@ export async function readConfig(path: string, known: string[]): Promise<Record<
   const refuse = (problem: string): never => {
     throw new UsageError(`--config ${path} ${problem}`)
   }
-  // YAML would take such a comment for part of the next key or value.
-  if (/^\s*[{/]/.test(text) && /(?<![:\w])\/[/*]/.test(text.replace(QUOTED, '')))
-    refuse('has a // or /* comment. Remove it, or begin it with #.')
-
-  const document = yaml.parseDocument(text, { logLevel: 'error' })
+  const document = yaml.parseDocument(await withoutJsonComments(text), { logLevel: 'error' })
   let config: object
   try {
     if (document.errors[0]) throw document.errors[0]
@@ -37,6 +32,13 @@ export async function readConfig(path: string, known: string[]): Promise<Record<
   }
   refuseCutSelectors(path, document, yaml.visit)
   return config as Record<string, unknown>
+}
+
+/** YAML, which reads JSON otherwise, would take a comment for part of the next key or value. */
+async function withoutJsonComments(text: string): Promise<string> {
+  const { stripComments } = await import('jsonc-parser')
+  const isJson = /^\s*(?:\/[/*]|\{\s*["/])/.test(text)
+  return isJson ? stripComments(text, ' ') : text
 }
 
 function withSuggestion(key: string, known: string[]): string {

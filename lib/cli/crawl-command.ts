@@ -5,7 +5,7 @@ import { summary } from './progress.js'
 import { Reporter } from './reporter.js'
 import { isEmpty, seedsFrom } from './seeds.js'
 import { stopOnSignals } from './signals.js'
-import { plural } from './text.js'
+import { plural } from '../display.js'
 
 export interface CrawlFlags extends CrawlOptions {
   seeds?: string
@@ -64,8 +64,10 @@ export async function crawlCommand(urls: unknown[], flags: CrawlFlags, showUsage
 }
 
 function nextStep(crawl: Crawl, { end, queued, failed, run }: CrawlStats): string | undefined {
-  const { state, redis, retryFailed, refresh } = crawl.settings
+  const { state, redis, retryFailed, refresh, each, grep, minScore } = crawl.settings
   if (end === 'stopped') return `Reached --max-time. ${resumeAdvice(crawl)}`
+  const filter = each ? '--each' : grep ? '--grep' : minScore ? '--min-score' : undefined
+  if (filter && run.fetched > 0 && run.written === 0 && !refresh) return `No page matched ${filter}. Check it.`
   if (queued > 0) return `Reached --max-pages.${(state ?? redis) ? ' Raise it to go on.' : ''}`
   if (state === undefined || retryFailed || refresh) return undefined
   if (failed > 0) return 'To fetch the failed pages again, add --retry-failed.'

@@ -6,7 +6,7 @@ import { EXIT, UsageError } from './exit.js'
 import { addOptionFlags, withFlagNames } from './flags.js'
 import { reportCommand } from './report-command.js'
 import { statusCommand } from './status-command.js'
-import { printable } from './text.js'
+import { printable } from '../display.js'
 
 const EXAMPLES = `
 Examples:

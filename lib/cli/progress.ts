@@ -1,6 +1,6 @@
 // What the command says of a crawl, while it runs and when it has ended.
 import type { CrawlStats } from '../index.js'
-import { breakdown, bytes, duration, number, plural } from './text.js'
+import { breakdown, bytes, duration, number, plural } from '../display.js'
 
 export function progressLine({ fetched, queued, failed, sleeping, rate }: CrawlStats): string {
   const counts = `${number(fetched)} fetched, ${number(queued)} queued, ${number(failed)} failed`
@@ -13,6 +13,7 @@ export function summary(stats: CrawlStats, elapsedMs: number): string[] {
   const { fetched, queued, failed, errors, skipped, run } = stats
   const earlier = fetched > run.fetched ? `, ${number(run.fetched)} of them in this run,` : ''
   const lines = [`Fetched ${plural(fetched, 'page')} (${bytes(stats.bytes)})${earlier} in ${duration(elapsedMs)}.`]
+  if (run.written !== run.fetched) lines.push(`Wrote ${plural(run.written, 'record')}.`)
   if (stats.broken > 0) lines.push(`Broken links: ${number(stats.broken)}.`)
   if (failed > 0) lines.push(`Failed: ${breakdown(errors)}.`)
   if (Object.keys(skipped).length > 0) lines.push(`Skipped: ${breakdown(skipped)}.`)

@@ -1,7 +1,7 @@
 import { accessSync, constants, createReadStream, existsSync, type Stats, statSync, writeFileSync } from 'node:fs'
 import { crawlReport } from '../index.js'
 import { EXIT, UsageError, usingFile } from './exit.js'
-import { plural, printable } from './text.js'
+import { plural, printable } from '../display.js'
 
 function statOf(path: string | undefined): Stats | undefined {
   return path !== undefined && existsSync(path) ? statSync(path) : undefined

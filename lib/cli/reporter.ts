@@ -3,7 +3,7 @@ import type { Crawl } from '../index.js'
 import { usingFile } from './exit.js'
 import { withFlagNames } from './flags.js'
 import { progressLine } from './progress.js'
-import { printable } from './text.js'
+import { printable } from '../display.js'
 
 const REDRAW_MS = 250
 const LOG_EVERY_MS = 10_000

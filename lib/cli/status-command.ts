@@ -1,7 +1,7 @@
 import { type CrawlStatus, crawlStatus } from '../index.js'
 import { UsageError } from './exit.js'
 import { shapeLines } from './progress.js'
-import { breakdown, bytes, duration, number, plural, printable } from './text.js'
+import { breakdown, bytes, duration, number, plural, printable } from '../display.js'
 
 const ENDS = { finished: 'finished', limit: 'stopped at its page limit', stopped: 'stopped' }
 

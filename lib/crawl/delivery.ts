@@ -50,7 +50,8 @@ export class Delivery {
   }
 
   written(record: unknown, isLastOfPage: boolean): void {
-    const { ledger, suspects } = this.#session
+    const { ledger, suspects, run } = this.#session
+    run.written++
     if (isLastOfPage && !contentOf(record)?.items) ledger.closeLatest(this.output.position)
     if (suspects.isWatchful) suspects.clear(ticketOf(record)?.visit.entry.url ?? '')
   }

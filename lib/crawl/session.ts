@@ -26,6 +26,8 @@ export interface RunCounts {
   /** Of those fetched: how many were seeds, and how many gave an HTTP response. */
   seedsFetched: number
   answered: number
+  /** Records that reached the sink. */
+  written: number
 }
 
 /** The parts of an open crawl that its streams share. It knows nothing of streams itself. */
@@ -36,7 +38,7 @@ export class Session implements VisitContext {
   readonly cookies: Cookies
   readonly similarPages: SimilarPages
   readonly ledger = new Ledger()
-  readonly run: RunCounts = { seeds: 0, fetched: 0, seedsFetched: 0, answered: 0 }
+  readonly run: RunCounts = { seeds: 0, fetched: 0, seedsFetched: 0, answered: 0, written: 0 }
   readonly robotsName: string
   /** Aborted when requests in flight are to be cut off. */
   readonly cutOff = new AbortController()

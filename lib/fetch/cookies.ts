@@ -80,13 +80,19 @@ function pairsIn(jar: SerializedCookieJar | undefined): Set<string> {
   return new Set(jar?.cookies.map(({ domain, path, key, value }) => JSON.stringify([domain, path, key, value])))
 }
 
+const COPIED = 'For a cookie copied from a browser, give `header` "Cookie: name=value".'
+
 /** Reads a Netscape cookies.txt, as curl, wget and browser extensions write it. */
 export function readCookieFile(path: string): { url: string; cookie: Cookie }[] {
   let bytes: Buffer
   try {
     bytes = readFileSync(path)
   } catch (error) {
-    throw new CrawlError('BAD_OPTION', `\`cookies\` names a file that cannot be read (${messageOf(error)}).`, error)
+    throw new CrawlError(
+      'BAD_OPTION',
+      `\`cookies\` names a file that cannot be read (${messageOf(error)}). ${COPIED}`,
+      error,
+    )
   }
   const lines = decodeText(bytes, sniffEncoding(bytes, undefined, 'text/plain')).split(/\r\n?|\n/)
   return lines.flatMap((written, index) => {
@@ -100,7 +106,7 @@ export function readCookieFile(path: string): { url: string; cookie: Cookie }[] 
       const form = 'domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value, with tabs between'
       throw new CrawlError(
         'BAD_OPTION',
-        `Line ${index + 1} of ${path} is not a Netscape cookie. \`cookies\` needs ${form}.`,
+        `Line ${index + 1} of ${path} is not a Netscape cookie. \`cookies\` needs ${form}. ${COPIED}`,
       )
     }
     const url = new URL(`https://${host}/`)

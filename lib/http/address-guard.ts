@@ -47,5 +47,9 @@ export function publicAddresses(hostname: string, addresses: string[]): string[]
 
 export function privateAddressError(hostname: string, address = hostname): FetchError {
   const subject = address === hostname ? hostname : `${hostname} (${address})`
-  return new FetchError('PRIVATE_ADDRESS', `${subject} is not a public address`, true)
+  return new FetchError(
+    'PRIVATE_ADDRESS',
+    `${subject} is not a public address; to reach it, allow private addresses`,
+    true,
+  )
 }

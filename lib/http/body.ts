@@ -137,7 +137,13 @@ export class Body {
   }
 
   #refuse(): void {
-    this.#listener.onBodyError(new FetchError('TOO_LARGE', `the body is larger than ${this.#maxBytes} bytes`, true))
+    this.#listener.onBodyError(
+      new FetchError(
+        'TOO_LARGE',
+        `the body is larger than ${this.#maxBytes} bytes; to keep it, raise the size limit`,
+        true,
+      ),
+    )
   }
 
   #finish(): void {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { inspect } from 'node:util'
 import { CrawlError, messageOf } from '../errors.js'
 import { isFolder, isSpecialFile } from '../files.js'
@@ -84,6 +85,8 @@ export function checkTogether(settings: Settings): Settings {
   const repeated = fields.find((name, at) => fields.indexOf(name) < at)
   if (repeated) refuse(`\`select\` and \`match\` name the field "${repeated}" twice. Give each a name of its own.`)
   if (settings.output !== undefined) checkOutput(settings.output, settings.format)
+  if (settings.mirror !== undefined && existsSync(settings.mirror) && !isFolder(settings.mirror))
+    refuse(`\`mirror\` must be a folder, and ${settings.mirror} is a file. Choose another name.`)
   return settings
 }
 

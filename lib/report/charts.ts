@@ -1,4 +1,4 @@
-import { number } from '../cli/text.js'
+import { number } from '../display.js'
 import { clip, html, type Markup } from './markup.js'
 import { Counts } from './totals.js'
 

@@ -1,5 +1,5 @@
 import { escapeUTF8 } from 'entities/escape'
-import { printable } from '../cli/text.js'
+import { printable } from '../display.js'
 
 const MAX_SHOWN_LENGTH = 200
 const MAX_HREF_LENGTH = 8192

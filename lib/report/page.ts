@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { bytes, number, plural } from '../cli/text.js'
+import { bytes, number, plural } from '../display.js'
 import type { BrokenLink, BrokenLinks, Referrer } from './broken-links.js'
 import { depthChart, errorChart, statusChart, time, timeChart, toneOf } from './charts.js'
 import { clip, html, link, Markup, type Part } from './markup.js'

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream'
 import { LineReader } from '../seeds/line-reader.js'
-import type { Line } from '../seeds/line-splitter.js'
+import type { Line } from '../line-splitter.js'
 
 /** In characters. Roomy, because a record may hold a whole page. */
 const MAX_LINE_LENGTH = 128 * 1024 * 1024

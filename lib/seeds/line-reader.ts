@@ -1,5 +1,5 @@
 import { lazy } from '../lazy.js'
-import { type Line, LineSplitter } from './line-splitter.js'
+import { type Line, LineSplitter } from '../line-splitter.js'
 
 const UTF16_BOM_BYTES = 2
 

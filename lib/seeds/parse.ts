@@ -1,5 +1,5 @@
 import { withoutFragment } from '../url/parts.js'
-import { LINE_TOO_LONG } from './line-splitter.js'
+import { LINE_TOO_LONG } from '../line-splitter.js'
 import { MAX_LINE_LENGTH } from './lines.js'
 import { readAbsoluteUrl, readUrl, type Seed, type SeedOrProblem } from './seed-url.js'
 import { SeedTable } from './table.js'

@@ -110,10 +110,11 @@ export class FileOutput implements Output {
   #lengthToKeep({ mark, isFresh, beginsRound }: History, size: number | undefined): number {
     const isOurs = !!size && mark?.head !== undefined && this.#beginsWith(Buffer.from(mark.head, 'base64'), mark)
     if (size && !isOurs) {
-      throw new CrawlError(
-        'OUTPUT_NOT_OURS',
-        `${this.path} is not empty, and this crawl did not write it. Move it, or choose another \`output\`.`,
-      )
+      const wasOurs = mark?.path === resolve(this.path) && mark.length > 0
+      const problem = wasOurs
+        ? 'no longer begins as this crawl wrote it; was it saved from another program? Put it back, or move it away and start over with `fresh`.'
+        : 'is not empty, and this crawl did not write it. Move it, or choose another `output`.'
+      throw new CrawlError('OUTPUT_NOT_OURS', `${this.path} ${problem}`)
     }
     if (isFresh || mark?.path === undefined || mark.length === 0) return 0
     if (!size && beginsRound && mark.closed) return 0

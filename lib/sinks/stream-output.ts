@@ -25,6 +25,8 @@ export class StreamOutput implements Output {
   constructor(
     private readonly stream: Writable,
     private readonly format: Format,
+    /** Set if it is we who opened the stream, and so must explain its errors. */
+    private readonly device?: string,
   ) {
     this.#isStandard = stream === process.stdout || stream === process.stderr
     stream.on('error', (error) => this.onError(this.#explain(error)))
@@ -112,7 +114,8 @@ export class StreamOutput implements Output {
   }
 
   #explain(error: Error): Error {
-    return this.#isStandard && codeOf(error) !== 'EPIPE' ? writeFailure('the output', error) : error
+    const name = this.#isStandard ? 'the output' : this.device
+    return name !== undefined && codeOf(error) !== 'EPIPE' ? writeFailure(name, error) : error
   }
 }
 

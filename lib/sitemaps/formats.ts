@@ -1,5 +1,5 @@
 import { Parser } from 'htmlparser2'
-import { type Line, LineSplitter } from '../seeds/line-splitter.js'
+import { type Line, LineSplitter } from '../line-splitter.js'
 
 export interface SitemapEntry {
   kind: 'page' | 'sitemap'

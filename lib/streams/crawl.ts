@@ -170,12 +170,14 @@ class StreamCrawl implements Crawl {
   #defaultDestination(): Writable {
     const { output } = this.settings
     if (output === undefined || output === '-') return process.stdout
-    return isSpecialFile(output) ? createWriteStream(output) : fileSink(output, formatOf(this.settings))
+    return isSpecialFile(output)
+      ? this.#streamSink(createWriteStream(output), output)
+      : fileSink(output, formatOf(this.settings))
   }
 
-  #streamSink(stream: Writable): Sink {
+  #streamSink(stream: Writable, device?: string): Sink {
     const format = formatOf(this.settings)
-    const sink = new Sink(new StreamOutput(stream, format))
+    const sink = new Sink(new StreamOutput(stream, format, device))
     return format.needsBodies ? needing({ keepAll: true }, sink) : sink
   }
 

@@ -16,6 +16,8 @@ t.test('a config as people type it reads as a clean one', async (t) => {
   for (const text of [
     '{\r\n\t"depth": 2,\r\n\t"each": "#a // b",\r\n}\r\n',
     "# Teas\n{ depth: 2, each: '#a // b' }",
+    '// Teas\n{"depth": 2, /* rows */ "each": "#a // b"}',
+    '{\n  // "depth": 1,\n  "depth": 2, // it\'s enough\n  "each": "#a // b"\n}',
     'depth: 2 #two\neach: "#a // b" #rows',
   ])
     t.same(await read(text), { depth: 2, each: '#a // b' })
@@ -24,10 +26,6 @@ t.test('a config as people type it reads as a clean one', async (t) => {
 
 t.test('a config that would be misread is refused, with the mend', async (t) => {
   for (const [text, message] of [
-    ['{\n  // teas\n  "depth": 2\n}', /has a \/\/ or \/\* comment/],
-    ['{"follow": ["a", // next\n "b"]}', /has a \/\/ or \/\* comment/],
-    ['// teas\n{"depth": 2}', /has a \/\/ or \/\* comment/],
-    ['{"depth": 2, /* why */ "each": "a"}', /has a \/\/ or \/\* comment/],
     ['{"output": "C:\\data"}', /at line 1.*Write each \\ twice/],
     ['{"headers": []}', /"headers" \(write header\)/],
     ['teas', /must hold keys and values/],
@@ -41,6 +39,7 @@ t.test('a config that would be misread is refused, with the mend', async (t) => 
 t.test('habits from other tools are named', async (t) => {
   for (const [options, message] of [
     [{ output: 'teas.xlsx' }, /End it in \.csv/],
+    [{ mirror: file }, /`mirror` must be a folder/],
     [{ include: '*.html' }, /write \.\* for/],
     [{ include: '(' }, /expression \(Unterminated group\)/],
     [{ select: 'a=//h1' }, /XPath is not read/],

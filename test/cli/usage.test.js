@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from 'node:fs'
+import { existsSync, readdirSync, writeFileSync } from 'node:fs'
 import t from 'tap'
 import { OPTION_GROUPS } from '../../dist/index.js'
 import { BIN, pathsOf, runCollect, scratch, start, startCollect, until } from '../support/run.js'
@@ -41,6 +41,19 @@ t.test('the help has every flag, and examples', async (t) => {
   t.same([code, names.filter((name) => !stdout.replaceAll('-', '').includes(name.toLowerCase()))], [0, []])
   t.match(stdout, /cat seeds.txt \| collect/)
   t.notMatch(stdout, /^.{81}/m)
+})
+
+t.test('a filter that matches nothing is pointed out', async (t) => {
+  const site = await serve(t, { '/': '<p class="item">tea</p>' })
+  const run = (each) => runCollect(t, ['--each', each, '--select', 'name=', site.url()])
+  t.match(await run('.itme'), { code: 0, stderr: /Wrote 0 records.\nNo page matched --each/ })
+  t.match(await run('.item'), { code: 0, stderr: /^Fetched 1 page.*\n$/ })
+})
+
+t.test('a device that is full is named', { skip: !existsSync('/dev/full') }, async (t) => {
+  const site = await serve(t, { '/': links() })
+  const { code, stderr } = await runCollect(t, ['-o', '/dev/full', site.url()])
+  t.same([code, stderr], [1, 'collect: No space is left to write /dev/full. Free some, then run again to go on.\n'])
 })
 
 t.test('a stored crawl that has ended says what can be done next', async (t) => {

@@ -4,7 +4,7 @@ import { selectAll, selectOne } from 'css-select'
 import { textContent } from 'domutils'
 import { parseDocument } from 'htmlparser2'
 import t from 'tap'
-import { buildReport } from '../../dist/report/report.js'
+import { buildReport } from '../../dist/report/build.js'
 import { crawlAll, sorted } from '../support/run.js'
 import { links, redirect, serve } from '../support/site.js'
 

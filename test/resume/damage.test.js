@@ -39,7 +39,7 @@ const OUTPUT_DAMAGE = {
   'has been shortened': (file) => truncateSync(file, 900),
   'has been edited': (file) => writeFileSync(file, readFileSync(file, 'utf8').replace('Page 9', 'Page nine')),
   'has grown past': (file) => appendFileSync(file, 'my own note\n'),
-  'did not write it': (file) => writeFileSync(file, 'precious\n'.repeat(1000)),
+  'no longer begins as this crawl wrote it': (file) => writeFileSync(file, 'precious\n'.repeat(1000)),
 }
 
 for (const [message, damage] of Object.entries(OUTPUT_DAMAGE)) {

@@ -1,4 +1,4 @@
-// Numbers and outside text, as they are shown on a terminal.
+// Numbers and outside text, as they are shown to people.
 
 /** Control and direction characters, which a terminal would obey, become visible escapes. */
 export function printable(text: string): string {
