@@ -4,6 +4,8 @@ import type { Command } from './keys.js'
 /** One worker's changes, and its questions. */
 export interface Request {
   worker: string
+  /** When a reply is lost, ioredis sends the request again. By its number, it is carried out once. */
+  number: string
   /** The rows that the commands were decided on. If any has changed since, nothing is done. */
   expected: [id: string, row: string][]
   commands: Command[]
@@ -12,6 +14,8 @@ export interface Request {
   heads: { host: string; count: number }[]
   credit?: { limit: number; open: number; wanted: number }
 }
+
+export type Questions = Pick<Request, 'heads' | 'credit'>
 
 export interface UnsentTurn {
   id: string
@@ -35,10 +39,18 @@ const SCRIPT = `
 local request = cjson.decode(ARGV[1])
 local function call(verb, key, ...) return redis.call(verb, KEYS[1] .. ':' .. key, ...) end
 
-for _, row in ipairs(request.expected) do
-  if (call('HGET', 'urls', row[1]) or '') ~= row[2] then return false end
+if call('HEXISTS', 'totals', 'format') == 0 then
+  return redis.error_reply('ERR the crawl has vanished from it; was it restarted without persistence?')
 end
-for _, command in ipairs(request.commands) do call(unpack(command)) end
+
+local receipt = 'receipt:' .. request.worker
+if call('GET', receipt) ~= request.number then
+  for _, row in ipairs(request.expected) do
+    if (call('HGET', 'urls', row[1]) or '') ~= row[2] then return false end
+  end
+  if #request.expected > 0 then call('SET', receipt, request.number, 'EX', 600) end
+  for _, command in ipairs(request.commands) do call(unpack(command)) end
+end
 
 local reply = { unsent = {}, heads = {}, credit = 0 }
 for _, turn in ipairs(request.turns) do

@@ -5,10 +5,41 @@ import type { UnsentTurn } from './exchange.js'
 /** A worker that is silent this long is taken for dead: its hosts go to others, and its undelivered pages are queued. */
 const LEASE_MS = 10_000
 const STALLED_CHECK_MS = 2000
-const TIDY = { removeOnComplete: true, removeOnFail: true }
+/** Time for the living to reconnect and show it, after Redis has been away. */
+const GRACE_MS = 4000
 const PRIORITY_STEPS = 4096
 
-export type TurnJob = Job<{ host: string }>
+/** A job that this worker has taken, and so a host that no other may ask. */
+export class Lease {
+  readonly id: string
+  readonly host: string
+
+  constructor(
+    private readonly job: Job<{ host: string }>,
+    /** When we asked for the lock, which lasts from some later moment. */
+    private lockedAt: number,
+  ) {
+    this.id = job.id as string
+    this.host = job.data.host
+  }
+
+  /** A worker that cannot reach Redis is not told that its hosts have gone to others. */
+  get mayHaveRunOut(): boolean {
+    return performance.now() - this.lockedAt > LEASE_MS
+  }
+
+  /** False if it has run out. */
+  async renew(): Promise<boolean> {
+    const askedAt = performance.now()
+    if ((await this.job.extendLock(this.job.token as string, LEASE_MS)) !== 1) return false
+    this.lockedAt = askedAt
+    return true
+  }
+
+  finish(): Promise<void> {
+    return finish(this.job)
+  }
+}
 
 /**
  * What BullMQ does for us. A job is one host's turn: its lock is the lease, its delay the host's sleep, and the check
@@ -20,35 +51,32 @@ export class Jobs {
   readonly #deaths: Queue
   readonly #mourner: Worker
   #obituary: Job | undefined
-  #obituaries = 0
+  #ids = 0
+  #reconnectedAt = -Infinity
 
   constructor(
     connection: Redis,
     prefix: string,
     private readonly worker: string,
-    onDeath: (worker: string) => Promise<void>,
   ) {
-    const shared = { connection, prefix, streams: { events: { maxLen: 100 } } }
-    const leases = {
-      connection,
-      prefix,
-      lockDuration: LEASE_MS,
-      stalledInterval: STALLED_CHECK_MS,
-      maxStalledCount: 1e9,
-    }
+    // The version check is also what prints warnings about the eviction policy.
+    const common = { connection, prefix, skipVersionCheck: true }
+    const shared = { ...common, streams: { events: { maxLen: 100 } } }
+    const leases = { ...common, lockDuration: LEASE_MS, stalledInterval: STALLED_CHECK_MS, maxStalledCount: 1e9 }
     this.#turns = new Queue('hosts', shared)
     this.#deaths = new Queue('deaths', shared)
-    // With no processor: a turn is taken only when the scheduler has room for it.
+    // With no processor: a turn is taken only when the scheduler has room for it. BullMQ's own loop would also
+    // reopen its connection when closed during an outage, and keep the process alive.
     this.#turnTaker = new Worker('hosts', null, leases)
-    this.#mourner = new Worker('deaths', (job) => onDeath(job.data.worker), leases)
+    this.#mourner = new Worker('deaths', null, leases)
+    connection.on('ready', () => (this.#reconnectedAt = performance.now()))
     // The same fault reaches the next exchange, which reports it.
     for (const part of [this.#turns, this.#deaths]) part.on('error', () => {})
     for (const part of [this.#turnTaker, this.#mourner]) part.on('error', () => {})
   }
 
   async start(): Promise<void> {
-    await this.#turnTaker.startStalledCheckTimer()
-    await this.showLife()
+    await Promise.all([this.#turnTaker.startStalledCheckTimer(), this.#mourner.startStalledCheckTimer()])
   }
 
   async showLife(): Promise<void> {
@@ -57,8 +85,18 @@ export class Jobs {
     } catch {
       // We were too slow, and it has been acted on.
     }
-    const options = { ...TIDY, delay: LEASE_MS, attempts: 100, jobId: `${this.worker}-${this.#obituaries++}` }
+    const options = { removeOnComplete: true, delay: LEASE_MS, jobId: this.#uniqueId() }
     this.#obituary = await this.#deaths.add('death', { worker: this.worker }, options)
+  }
+
+  /** If we die before `dismiss` is done, the job stalls and another worker does it. */
+  async mourn(dismiss: (worker: string) => Promise<void>): Promise<void> {
+    while (performance.now() - this.#reconnectedAt > GRACE_MS) {
+      const job = await this.#next(this.#mourner)
+      if (!job) return
+      if (job.data.worker !== this.worker) await dismiss(job.data.worker)
+      await finish(job)
+    }
   }
 
   /** Sending a turn twice is harmless. */
@@ -68,27 +106,21 @@ export class Jobs {
       return {
         name: 'turn',
         data: { host },
-        opts: { ...TIDY, jobId: id, delay, priority: priorityOf(Number(rank), rate) },
+        opts: { removeOnComplete: true, jobId: id, delay, priority: priorityOf(Number(rank), rate) },
       }
     })
-    if (jobs.length > 0) await this.#turns.addBulk(jobs)
+    await this.#turns.addBulk(jobs)
   }
 
-  async take(count: number): Promise<TurnJob[]> {
-    const next = (): Promise<TurnJob | undefined> => this.#turnTaker.getNextJob(this.worker, { block: false })
+  async take(count: number): Promise<Lease[]> {
+    const next = async (): Promise<Lease | undefined> => {
+      const askedAt = performance.now()
+      const job = await this.#next(this.#turnTaker)
+      return job && new Lease(job, askedAt)
+    }
     const first = await next()
     const rest = first ? await Promise.all(Array.from({ length: count - 1 }, next)) : []
-    return [first, ...rest].filter((job) => job !== undefined)
-  }
-
-  /** False if the lease has run out. */
-  async keep(job: TurnJob): Promise<boolean> {
-    return (await job.extendLock(this.worker, LEASE_MS)) === 1
-  }
-
-  async finish(job: TurnJob): Promise<void> {
-    // If the lease has run out, whoever takes the job next finds that it no longer stands for the host.
-    await job.moveToCompleted(null, this.worker, false).catch(() => {})
+    return [first, ...rest].filter((lease) => lease !== undefined)
   }
 
   async close(hasLeftInOrder: boolean): Promise<void> {
@@ -100,6 +132,20 @@ export class Jobs {
       this.#deaths.close(),
     ])
   }
+
+  /** A stalled job may come back to the same worker, so each lock has a token of its own. */
+  #next(taker: Worker): Promise<Job | undefined> {
+    return taker.getNextJob(this.#uniqueId(), { block: false })
+  }
+
+  #uniqueId(): string {
+    return `${this.worker}-${this.#ids++}`
+  }
+}
+
+/** It fails if the lock has run out. Whoever takes the job next then finds out whether anything is left to do. */
+async function finish(job: Job): Promise<void> {
+  await job.moveToCompleted(null, job.token as string, false).catch(() => {})
 }
 
 /** BullMQ has 21 bits of priority: nine for the best entry's rank, and the rest for slow hosts, which end last. */

@@ -10,6 +10,7 @@
  *   pending:WORKER   hash: SEQ -> ID, explored and not yet delivered
  *   workers          hash: WORKER -> `added` as it stood when the worker found nothing left to do, or -1
  *   credit           hash: WORKER -> pages that it may fetch, under a page limit
+ *   receipt:WORKER   the number of its last request that changed rows; it expires
  *   totals           hash of counts, and `format`
  *   seq              the last SEQ given out
  *   table:NAME       hash of JSON

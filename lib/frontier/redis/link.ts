@@ -1,17 +1,21 @@
 import { randomUUID } from 'node:crypto'
 import type { Redis } from 'ioredis'
+import { CrawlError } from '../../errors.js'
 import type { HostSize, Totals } from '../frontier.js'
 import { emptyTotals } from '../rules.js'
 import { type Change, Changes, readTotals } from './changes.js'
-import { exchanger, type Reply, type Request, type UnsentTurn } from './exchange.js'
-import type { Command } from './keys.js'
+import { exchanger, type Questions, type Reply, type Request, type UnsentTurn } from './exchange.js'
+import { type Command, prefixOf, REDIS_FORMAT } from './keys.js'
 
 const SCAN_ROWS = 1000
 const LARGEST_HOSTS = 10
 
+export type EndedTurn = Omit<Request['turns'][number], 'id'>
+
 /** A worker's line to the crawl's keys, and what it last heard of the whole crawl. */
 export class Link {
   readonly worker = randomUUID()
+  readonly prefix: string
   totals: Totals = emptyTotals()
   /** How many entries have ever been queued. Workers that are idle at the same count have all seen the same end. */
   added = 0
@@ -19,12 +23,22 @@ export class Link {
   workers = 0
   readonly #exchange: (request: Request) => Promise<Reply | undefined>
   #turnIds = 0
+  #requests = 0
 
   constructor(
     readonly redis: Redis,
-    readonly prefix: string,
+    readonly url: string,
+    private readonly name: string,
   ) {
-    this.#exchange = exchanger(redis, prefix)
+    this.prefix = prefixOf(name)
+    this.#exchange = exchanger(redis, this.prefix)
+  }
+
+  /** Begins the crawl, if it is new. */
+  async join(): Promise<void> {
+    await this.redis.hsetnx(this.key('totals'), 'format', REDIS_FORMAT)
+    if (Number(await this.redis.hget(this.key('totals'), 'format')) <= REDIS_FORMAT) return
+    throw new CrawlError('STATE_TOO_NEW', `The crawl ${this.name} was made by a newer crawlpipe. Use that version.`)
   }
 
   key(name: string): string {
@@ -32,11 +46,7 @@ export class Link {
   }
 
   /** Makes the changes, all or none, against the rows as they are then. `ended` are turns that this worker gives up. */
-  async exchange(
-    batch: Change[],
-    ended: Omit<Request['turns'][number], 'id'>[],
-    questions: Pick<Request, 'heads' | 'credit'>,
-  ): Promise<Reply> {
+  async exchange(batch: Change[], ended: EndedTurn[], questions: Questions): Promise<Reply> {
     const ids = [...new Set(batch.flatMap(({ id }) => id ?? []))]
     const lastSeq = ids.length > 0 ? (await this.redis.incrby(this.key('seq'), batch.length)) - batch.length : 0
     for (;;) {
@@ -45,11 +55,10 @@ export class Link {
       for (const change of batch) change.apply(changes)
       const hosts = [...ended, ...[...changes.grown].map((host) => ({ host }))]
       const turns = hosts.map((turn) => ({ ...turn, id: `${this.worker}-${this.#turnIds++}` }))
-      const reply = await this.#exchange({ worker: this.worker, ...changes.request(), turns, ...questions })
+      const number = String(this.#requests++)
+      const reply = await this.#exchange({ worker: this.worker, number, ...changes.request(), turns, ...questions })
       if (!reply) continue
       const { totals, added } = readTotals(reply.totals)
-      if (added === 0 && this.added > 0)
-        throw new Error('the crawl has vanished from it; was it restarted without persistence?')
       Object.assign(this, { totals, added, workers: reply.idleAt.length })
       this.isEveryoneIdle = reply.idleAt.every((at) => Number(at) === added)
       return reply

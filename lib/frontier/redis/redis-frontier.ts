@@ -1,5 +1,3 @@
-import { CrawlError } from '../../errors.js'
-import { hostOf } from '../../url/parts.js'
 import type {
   Ended,
   Ending,
@@ -14,19 +12,18 @@ import type {
   Totals,
 } from '../frontier.js'
 import { idOf } from '../rules.js'
-import type { Change, Row } from './changes.js'
-import { connect, redisFailure } from './connection.js'
-import type { UnsentTurn } from './exchange.js'
+import type { Row } from './changes.js'
+import { connect, redisFailure, refuseEviction } from './connection.js'
+import { Holdings } from './holdings.js'
 import { Jobs } from './jobs.js'
-import { prefixOf, REDIS_FORMAT } from './keys.js'
 import { doing, Link } from './link.js'
+import { Presence } from './presence.js'
+import { Rounds } from './rounds.js'
 import { Tables } from './tables.js'
-import { Turn, type TurnRules } from './turn.js'
+import type { Turn, TurnRules } from './turn.js'
 
-/** How often a worker with nothing to say asks for news, and how often it renews its leases. */
-const [NEWS_MS, HEARTBEAT_MS] = [100, 2000]
-const MAX_WAITING_CHANGES = 5000
-const WANTED_CREDIT = 64
+/** How often a worker with nothing to say asks for news, renews its leases, and looks for dead workers. */
+const [NEWS_MS, HEARTBEAT_MS, MOURNING_MS] = [100, 2000, 500]
 
 export interface RedisOptions {
   url: string
@@ -43,56 +40,50 @@ export class RedisFrontier implements Frontier {
   largestHosts: HostSize[] = []
   readonly #jobs: Jobs
   readonly #rules: TurnRules
-  readonly #turns = new Set<Turn>()
-  readonly #claimed = new Map<string, Turn>()
+  readonly #rounds: Rounds
+  readonly #holdings: Holdings
+  readonly #presence: Presence
   readonly #tables: Tables
   readonly #timers: NodeJS.Timeout[] = []
-  #waiting: Change[] = []
-  #released: Turn[] = []
   #listener: FrontierListener | undefined
   #maxPages = Infinity
-  #appetite = 0
-  #lookedInVainAt = -Infinity
   #seedsEnded = false
-  #idleAt = -1
   #isClosing = false
-  #lastRound: Promise<void> = Promise.resolve()
-  #nextRound: Promise<void> | undefined
 
   private constructor(
     private readonly link: Link,
-    private readonly options: RedisOptions,
+    options: RedisOptions,
   ) {
     this.#rules = {
       isExact: false,
       credit: Infinity,
       allowance: options.allowance ?? ((pages) => Math.min(Math.max(3, pages + 1), 256)),
     }
-    this.#jobs = new Jobs(link.redis, link.prefix, link.worker, (worker) => this.#dismiss(worker))
-    this.#tables = new Tables(link, options.url, (change) => this.#change(change))
+    this.#rounds = new Rounds(
+      () => this.#round().catch((error) => Promise.reject(redisFailure(link.url, error))),
+      (error) => this.#listener?.failed(error),
+    )
+    this.#presence = new Presence(link, this.#rounds)
+    this.#jobs = new Jobs(link.redis, link.prefix, link.worker)
+    this.#holdings = new Holdings(this.#jobs, this.#rounds, this.#rules)
+    this.#tables = new Tables(link, this.#rounds)
     link.redis.on('ready', () => this.restarts++)
   }
 
   static async open(options: RedisOptions): Promise<RedisFrontier> {
-    const link = new Link(await connect(options.url), prefixOf(options.name))
-    const frontier = new RedisFrontier(link, options)
+    const link = new Link(await connect(options.url), options.url, options.name)
+    let frontier: RedisFrontier | undefined
     try {
-      await link.redis.hsetnx(link.key('totals'), 'format', REDIS_FORMAT)
-      if (Number(await link.redis.hget(link.key('totals'), 'format')) > REDIS_FORMAT) {
-        throw new CrawlError(
-          'STATE_TOO_NEW',
-          `The crawl ${options.name} was made by a newer crawlpipe. Use that version.`,
-        )
-      }
-      await frontier.#jobs.start()
-      await frontier.#beat()
+      await refuseEviction(link.redis)
+      await link.join()
+      frontier = new RedisFrontier(link, options)
+      await frontier.#start()
+      return frontier
     } catch (error) {
-      await frontier.#disconnect(false)
-      throw redisFailure(options.url, error)
+      if (frontier) await frontier.#jobs.close(false)
+      link.redis.disconnect()
+      throw redisFailure(link.url, error)
     }
-    frontier.#every(NEWS_MS, () => frontier.commit())
-    frontier.#every(HEARTBEAT_MS, () => frontier.#beat())
-    return frontier
   }
 
   get totals(): Totals {
@@ -103,9 +94,8 @@ export class RedisFrontier implements Frontier {
     return this.link.workers
   }
 
-  /** Not before every worker has found nothing left to do, since one that has died may have left pages undelivered. */
   get exhausted(): boolean {
-    return this.#idleAt === this.link.added && this.link.isEveryoneIdle
+    return this.#presence.isEveryoneDone
   }
 
   listen(listener: FrontierListener, { maxPages = Infinity, isOrderExact = false } = {}): void {
@@ -120,56 +110,49 @@ export class RedisFrontier implements Frontier {
 
   add(sightings: Sighting[]): void {
     for (const sighting of sightings) {
-      const settled = sighting.skipped ? undefined : this.#expect(sighting.entry)
-      this.#change({ id: idOf(sighting.entry), apply: (changes) => changes.add(sighting), settled })
+      const settled = sighting.skipped ? undefined : this.#holdings.expect(sighting.entry)
+      this.#rounds.send({ id: idOf(sighting.entry), apply: (changes) => changes.add(sighting), settled })
     }
   }
 
   claim(appetite = 1): HostQueue | undefined {
-    const offered = [...this.#turns].find((turn) => turn.isLoaded && !this.#claimed.has(turn.host))
-    if (offered) this.#claimed.set(offered.host, offered)
-    else if (performance.now() - this.#lookedInVainAt > NEWS_MS / 2) this.#soon()
-    this.#appetite = offered ? 0 : appetite
-    return offered
+    return this.#holdings.claim(appetite)
   }
 
   release(queue: HostQueue): void {
-    if (this.#claimed.get(queue.host) === queue) this.#claimed.delete(queue.host)
-    this.#turns.delete(queue as Turn)
-    this.#released.push(queue as Turn)
-    this.#soon()
+    this.#holdings.release(queue as Turn)
   }
 
   sleep(queue: HostQueue, until: number): void {
-    this.#waiting.push(doing(['HSET', 'sleeps', queue.host, until]))
+    this.#rounds.sendWithNext(doing(['HSET', 'sleeps', queue.host, until]))
   }
 
   explore(queue: HostQueue, entry: QueuedEntry, ending: Ending): void {
     const [turn, id] = [queue as Turn, idOf(entry)]
     turn.open--
     if (ending.outcome) turn.record.pages++
-    this.#change({ id, apply: (changes) => changes.end(entry, ending), settled: () => turn.taken.delete(id) })
-    if (ending.outcome) this.#change(doing(['HSET', `pending:${this.link.worker}`, entry.seq, id]))
+    this.#rounds.send({ id, apply: (changes) => changes.end(entry, ending), settled: () => turn.taken.delete(id) })
+    if (ending.outcome) this.#rounds.send(doing(['HSET', `pending:${this.link.worker}`, entry.seq, id]))
   }
 
   replace(queue: HostQueue, entry: QueuedEntry, next: Entry): void {
     const [turn, id] = [queue as Turn, idOf(entry)]
     turn.open--
-    const arrived = this.#expect(next)
+    const arrived = this.#holdings.expect(next)
     const settled = (): void => {
       turn.taken.delete(id)
       arrived?.()
     }
-    this.#change({ id, apply: (changes) => changes.enqueue(next.url === id ? next : { ...next, id }), settled })
+    this.#rounds.send({ id, apply: (changes) => changes.enqueue(next.url === id ? next : { ...next, id }), settled })
   }
 
   deliver(seqs: number[]): void {
     for (let at = 0; at < seqs.length; at += 1000)
-      this.#change(doing(['HDEL', `pending:${this.link.worker}`, ...seqs.slice(at, at + 1000)]))
+      this.#rounds.send(doing(['HDEL', `pending:${this.link.worker}`, ...seqs.slice(at, at + 1000)]))
   }
 
   deliverAll(alongside: () => void): Promise<void> {
-    this.#change(doing(['DEL', `pending:${this.link.worker}`]))
+    this.#rounds.send(doing(['DEL', `pending:${this.link.worker}`]))
     alongside()
     return this.commit()
   }
@@ -178,7 +161,7 @@ export class RedisFrontier implements Frontier {
     for await (const ended of this.ended()) {
       const entry = choose(ended)
       if (entry)
-        this.#change({ id: idOf(entry), apply: (changes) => changes.undo(idOf(entry), ended.entry.seq, entry) })
+        this.#rounds.send({ id: idOf(entry), apply: (changes) => changes.undo(idOf(entry), ended.entry.seq, entry) })
       await this.congestion()
     }
     await this.commit()
@@ -197,14 +180,11 @@ export class RedisFrontier implements Frontier {
   }
 
   commit(): Promise<void> {
-    this.#nextRound ??= this.#lastRound = this.#lastRound.then(() =>
-      this.#round().catch((error) => Promise.reject(redisFailure(this.options.url, error))),
-    )
-    return this.#nextRound
+    return this.#rounds.commit()
   }
 
   congestion(): Promise<void> | undefined {
-    return this.#waiting.length >= MAX_WAITING_CHANGES ? this.commit() : undefined
+    return this.#rounds.congestion()
   }
 
   async close(): Promise<void> {
@@ -215,121 +195,62 @@ export class RedisFrontier implements Frontier {
     let hasLeftInOrder = false
     try {
       await this.commit()
-      for (const turn of this.#turns) this.release(turn)
-      await this.#dismiss(this.link.worker)
+      this.#holdings.releaseAll()
+      await this.#presence.dismiss(this.link.worker)
       await this.commit()
       hasLeftInOrder = true
     } finally {
-      await this.#disconnect(hasLeftInOrder)
+      await this.#jobs.close(hasLeftInOrder)
+      this.link.redis.disconnect()
     }
   }
 
-  async #disconnect(hasLeftInOrder: boolean): Promise<void> {
-    await this.#jobs.close(hasLeftInOrder)
-    this.link.redis.disconnect()
+  async #start(): Promise<void> {
+    await this.#jobs.start()
+    await this.#beat()
+    await this.commit()
+    this.#every(NEWS_MS, () => this.commit())
+    this.#every(HEARTBEAT_MS, () => this.#beat())
+    this.#every(MOURNING_MS, () => this.#jobs.mourn((worker) => this.#presence.dismiss(worker)))
   }
 
-  #change(change: Change): void {
-    this.#waiting.push(change)
-    this.#soon()
-  }
-
-  #soon(): void {
-    if (!this.#nextRound) this.commit().catch((error) => this.#listener?.failed(error))
-  }
-
+  /** Never twice at once: calls that piled up while Redis was away would all run when it came back. */
   #every(ms: number, work: () => Promise<void>): void {
-    this.#timers.push(
-      setInterval(
-        () => void work().catch((error) => this.#listener?.failed(redisFailure(this.options.url, error))),
-        ms,
-      ),
-    )
-  }
-
-  /** Tells a claimed host that an entry is on its way, and gives the function that tells it of the arrival. */
-  #expect({ url }: Entry): (() => void) | undefined {
-    const turn = this.#claimed.get(hostOf(url))
-    if (!turn) return undefined
-    turn.arriving++
-    return () => {
-      turn.arriving--
-      turn.noteGrowth()
+    let running: Promise<unknown> | undefined
+    const run = (): void => {
+      running ??= work().then(
+        () => (running = undefined),
+        (error) => this.#listener?.failed(redisFailure(this.link.url, error)),
+      )
     }
-  }
-
-  /** Queues again what a worker explored but did not deliver, and strikes it from the list. */
-  async #dismiss(worker: string): Promise<void> {
-    await this.commit()
-    for await (const [seq, id] of this.link.scan(`pending:${worker}`)) {
-      this.#change({ id, apply: (changes) => changes.undo(id, Number(seq)) })
-      await this.congestion()
-    }
-    this.#change(doing(['DEL', `pending:${worker}`], ['HDEL', 'workers', worker], ['HDEL', 'credit', worker]))
-    await this.commit()
+    this.#timers.push(setInterval(run, ms))
   }
 
   async #beat(): Promise<void> {
     await this.#jobs.showLife()
     if (this.#isClosing) return
-    this.#change(doing(['HSET', 'workers', this.link.worker, this.#idleAt]))
-    await Promise.all([...this.#turns].map(async (turn) => (turn.isVoid ||= !(await this.#jobs.keep(turn.job)))))
-    await this.#send(await this.link.unsentTurns())
+    this.#presence.announce()
+    await this.#holdings.renew()
+    await this.#holdings.offer(await this.link.unsentTurns())
     this.largestHosts = await this.link.largestHosts()
-    await this.commit()
-  }
-
-  async #send(turns: UnsentTurn[]): Promise<void> {
-    if (turns.length === 0) return
-    await this.#jobs.send(turns)
-    this.#lookedInVainAt = -Infinity
-    for (const { id } of turns) this.#waiting.push(doing(['HDEL', 'unsent', id]))
-  }
-
-  async #takeTurns(): Promise<void> {
-    if (this.#appetite === 0 || this.#isClosing || performance.now() - this.#lookedInVainAt < NEWS_MS / 2) return
-    const jobs = await this.#jobs.take(this.#appetite)
-    for (const job of jobs) this.#turns.add(new Turn(job, this.#rules))
-    if (jobs.length > 0) this.#appetite = 0
-    else this.#lookedInVainAt = performance.now()
   }
 
   async #round(): Promise<void> {
-    // Changes made in the same turn of the event loop travel together.
-    await new Promise(setImmediate)
-    await this.#takeTurns()
-    this.#nextRound = undefined
-    this.#noteIdleness()
-    const [batch, released] = [this.#waiting, this.#released]
-    ;[this.#waiting, this.#released] = [[], []]
-    const loading = [...this.#turns].filter((turn) => turn.wanted > 0)
-    const heads = loading.map(({ host, wanted }) => ({ host, count: wanted }))
-    const ended = released.filter((turn) => !turn.isVoid).map(({ host, job, rate }) => ({ host, ended: job.id, rate }))
-    const [credit, creditBefore] = [this.#creditRequest(), this.#rules.credit]
-    const reply = await this.link.exchange(batch, ended, { heads, credit })
+    if (!this.#isClosing) await this.#holdings.take()
+    if (!this.#isClosing) this.#presence.note(this.#isDone)
+    const batch = this.#rounds.depart()
+    const errand = this.#holdings.errand(this.#isClosing ? Infinity : this.#maxPages)
+    const reply = await this.link.exchange(batch, errand.ended, errand.questions)
 
     for (const change of batch) change.settled?.()
-    for (const [at, head] of reply.heads.entries()) loading[at]?.load(head)
-    // Less what has been taken meanwhile.
-    if (credit) this.#rules.credit = reply.credit - (creditBefore - this.#rules.credit)
-    await Promise.all([this.#send(reply.unsent), ...released.map(({ job }) => this.#jobs.finish(job))])
-    for (const turn of this.#claimed.values()) this.#listener?.changed(turn)
+    await errand.settle(reply)
+    for (const turn of this.#holdings.claimed.values()) this.#listener?.changed(turn)
     this.#listener?.changed()
-    if ([...this.#turns].some((turn) => turn.wanted > 0)) this.#soon()
+    if (this.#holdings.wantsRows) this.#rounds.soon()
   }
 
-  #creditRequest(): { limit: number; open: number; wanted: number } | undefined {
-    if (this.#maxPages === Infinity || this.#isClosing) return undefined
-    const turns = [...this.#turns]
-    const open = turns.reduce((sum, turn) => sum + turn.open, 0)
-    return { limit: this.#maxPages, open, wanted: turns.length > 0 ? WANTED_CREDIT : 0 }
-  }
-
-  #noteIdleness(): void {
-    const { totals, added, worker } = this.link
-    const isDone = totals.fetched >= this.#maxPages || (this.#seedsEnded && totals.queued === 0 && added > 0)
-    const idleAt = isDone && !this.#waiting.some(({ id }) => id !== undefined) ? added : -1
-    if (idleAt !== this.#idleAt && !this.#isClosing) this.#waiting.push(doing(['HSET', 'workers', worker, idleAt]))
-    this.#idleAt = idleAt
+  get #isDone(): boolean {
+    const { totals, added } = this.link
+    return totals.fetched >= this.#maxPages || (this.#seedsEnded && totals.queued === 0 && added > 0)
   }
 }

@@ -1,7 +1,7 @@
 import type { Table } from '../frontier.js'
-import type { Change } from './changes.js'
 import { redisFailure } from './connection.js'
 import { doing, type Link } from './link.js'
+import type { Rounds } from './rounds.js'
 
 /** Tables as hashes. A worker reads its own writes, though they have yet to reach Redis. */
 export class Tables {
@@ -9,8 +9,7 @@ export class Tables {
 
   constructor(
     private readonly link: Link,
-    private readonly url: string,
-    private readonly send: (change: Change) => void,
+    private readonly rounds: Rounds,
   ) {}
 
   table<Value>(name: string): Table<Value> {
@@ -28,7 +27,7 @@ export class Tables {
       const json = await this.link.redis.hget(this.link.key(hash), key)
       return json ? JSON.parse(json) : undefined
     } catch (error) {
-      throw redisFailure(this.url, error)
+      throw redisFailure(this.link.url, error)
     }
   }
 
@@ -37,7 +36,7 @@ export class Tables {
     this.#unwritten.set(place, value)
     const change = doing(value === undefined ? ['HDEL', hash, key] : ['HSET', hash, key, JSON.stringify(value)])
     change.settled = () => this.#unwritten.get(place) === value && this.#unwritten.delete(place)
-    this.send(change)
+    this.rounds.send(change)
   }
 
   async *#values(hash: string): AsyncGenerator {

@@ -2,7 +2,7 @@ import type { HostQueue, HostRecord, QueuedEntry } from '../frontier.js'
 import { idOf } from '../rules.js'
 import type { Row } from './changes.js'
 import type { Reply } from './exchange.js'
-import type { TurnJob } from './jobs.js'
+import type { Lease } from './jobs.js'
 
 const HEAD_SIZE = 64
 
@@ -24,7 +24,7 @@ export class Turn implements HostQueue {
   /** Taken, and not yet explored. */
   open = 0
   /** Entries for this host that are on their way to Redis. */
-  arriving = 0
+  #arriving = 0
   /** The job is not, or no longer, ours to act on. */
   isVoid = false
   isLoaded = false
@@ -35,14 +35,14 @@ export class Turn implements HostQueue {
   readonly #begunAt = performance.now()
 
   constructor(
-    readonly job: TurnJob,
+    readonly lease: Lease,
     private readonly rules: TurnRules,
   ) {
-    this.host = job.data.host
+    this.host = lease.host
   }
 
   get drained(): boolean {
-    return this.isVoid || this.#left === 0 || (this.#head.length === 0 && !this.#hasMore && this.arriving === 0)
+    return this.isVoid || this.#left === 0 || (this.#head.length === 0 && !this.#hasMore && this.#arriving === 0)
   }
 
   /** Pages a second. */
@@ -53,15 +53,14 @@ export class Turn implements HostQueue {
   /** How many rows to read at the next exchange. */
   get wanted(): number {
     if (this.drained) return 0
-    const isLow = this.#hasMore && this.#head.length < Math.min(this.#left, HEAD_SIZE / 2)
-    const mayBeOutdated =
-      this.arriving > 0 && (this.rules.isExact || this.#head.length < Math.min(this.#left, HEAD_SIZE / 2))
-    return isLow || mayBeOutdated ? this.taken.size + Math.min(this.#left, HEAD_SIZE) : 0
+    const isLow = this.#head.length < Math.min(this.#left, HEAD_SIZE / 2)
+    const mayBeOutdated = this.#arriving > 0 && (this.rules.isExact || isLow)
+    return (isLow && this.#hasMore) || mayBeOutdated ? this.taken.size + Math.min(this.#left, HEAD_SIZE) : 0
   }
 
   peek(): QueuedEntry | undefined {
-    const isHeld = this.drained || this.rules.credit <= 0 || (this.rules.isExact && this.arriving > 0)
-    return isHeld ? undefined : this.#head[0]
+    const isHeld = this.drained || this.rules.credit <= 0 || (this.rules.isExact && this.#arriving > 0)
+    return isHeld || this.lease.mayHaveRunOut ? undefined : this.#head[0]
   }
 
   take(): QueuedEntry {
@@ -74,13 +73,21 @@ export class Turn implements HostQueue {
     return entry
   }
 
-  /** Entries have been stored that the head may not show. */
-  noteGrowth(): void {
-    this.#hasMore = true
+  /** Notes that an entry is on its way, and gives the function that notes its arrival, which the head may not show. */
+  expect(): () => void {
+    this.#arriving++
+    return () => {
+      this.#arriving--
+      this.#hasMore = true
+    }
+  }
+
+  async renew(): Promise<void> {
+    if (!(await this.lease.renew())) this.isVoid = true
   }
 
   load({ turn, rows, queued, pages, sleep }: Reply['heads'][number]): void {
-    if (turn !== this.job.id) this.isVoid = true
+    if (turn !== this.lease.id) this.isVoid = true
     if (!this.isLoaded) {
       Object.assign(this.record, { pages: Number(pages), wakeAt: Number(sleep) })
       this.#left = this.rules.allowance(this.record.pages)
