@@ -101,6 +101,8 @@ export interface HostRecord {
   pages: number
   /** No request before this time, in milliseconds since 1970. */
   wakeAt: number
+  /** The milliseconds between requests that its last holder had slowed down to. */
+  penalty?: number
 }
 
 export interface HostSize {
@@ -164,8 +166,8 @@ export interface Frontier {
   add(sightings: Sighting[]): void
   /** If it has none at hand, a shared frontier goes to fetch as many as `appetite`. */
   claim(appetite?: number): HostQueue | undefined
-  /** Every entry taken from it must have been explored or replaced. */
-  release(queue: HostQueue): void
+  /** Every entry taken from it must have been explored or replaced. A shared frontier hands `penalty` on. */
+  release(queue: HostQueue, penalty?: number): void
   /** Notes when the host may next be asked, for whoever claims it later. */
   sleep(queue: HostQueue, until: number): void
   explore(queue: HostQueue, entry: QueuedEntry, ending: Ending): void

@@ -17,10 +17,11 @@ export function backOff(failures: number): number {
 /** How hard one host may be asked: the user's limits, the site's wishes, and how it has been coping. */
 export class Pace {
   wakeAt: number
+  /** The time between requests that the host's signs of strain have earned. */
+  penalty: number
   readonly #limit: number
   readonly #delay: number
   #crawlDelay = 0
-  #penalty = 0
   /** One request at a time until the host has answered, since the first answer may be "slow down". */
   #window = 1
   #hasAnswered = false
@@ -29,9 +30,11 @@ export class Pace {
   constructor(
     host: string,
     { perHost, delay }: Pick<Settings, 'perHost' | 'delay'>,
-    { wakeAt, pages }: Pick<HostRecord, 'wakeAt' | 'pages'>,
+    { wakeAt, pages, penalty = 0 }: Pick<HostRecord, 'wakeAt' | 'pages' | 'penalty'>,
   ) {
     this.wakeAt = wakeAt
+    this.penalty = penalty
+    this.#hasAnswered = penalty > 0
     this.#limit = perHost ?? DEFAULT_PER_HOST
     this.#delay = delay ?? (perHost !== undefined || isPlainlyPrivate(host) ? 0 : DEFAULT_PUBLIC_DELAY_MS)
     // A host that has had to wait lately is approached as warily as a new one.
@@ -45,7 +48,7 @@ export class Pace {
 
   /** The least time between two requests. */
   get interval(): number {
-    return Math.max(this.#delay, this.#crawlDelay, this.#penalty)
+    return Math.max(this.#delay, this.#crawlDelay, this.penalty)
   }
 
   obeyCrawlDelay(ms: number): void {
@@ -59,7 +62,7 @@ export class Pace {
   succeeded(): void {
     this.#window = this.#hasAnswered ? Math.min(this.#limit, this.#window + 0.5) : this.#limit
     this.#hasAnswered = true
-    this.#penalty = this.#penalty < FIRST_PENALTY_MS / 10 ? 0 : this.#penalty * 0.6
+    this.penalty = this.penalty < FIRST_PENALTY_MS / 10 ? 0 : this.penalty * 0.6
   }
 
   /** Requests that were already on their way when we last slowed down say nothing new. */
@@ -67,6 +70,6 @@ export class Pace {
     if (startedAt < this.#slowedAt) return
     this.#slowedAt = now
     this.#window = Math.max(1, this.#window / 2)
-    this.#penalty = Math.min(MAX_PENALTY_MS, Math.max(FIRST_PENALTY_MS, this.#penalty * 2))
+    this.penalty = Math.min(MAX_PENALTY_MS, Math.max(FIRST_PENALTY_MS, this.penalty * 2))
   }
 }

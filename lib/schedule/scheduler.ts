@@ -303,7 +303,7 @@ export class Scheduler {
   #release(host: Host): void {
     clearTimeout(host.alarm)
     this.hosts.delete(host.queue)
-    this.frontier.release(host.queue)
+    this.frontier.release(host.queue, host.pace.penalty)
   }
 
   #sleeps(host: Host): boolean {

@@ -28,7 +28,14 @@ export interface UnsentTurn {
 
 export interface Reply {
   unsent: UnsentTurn[]
-  heads: { turn: string | false; queued: number; pages: string | false; sleep: string | false; rows: string[] }[]
+  heads: {
+    turn: string | false
+    queued: number
+    pages: string | false
+    sleep: string | false
+    penalty: string | false
+    rows: string[]
+  }[]
   totals: string[]
   idleAt: string[]
   credit: number
@@ -73,7 +80,8 @@ for _, head in ipairs(request.heads) do
   for at, member in ipairs(ids) do ids[at] = string.sub(member, 11) end
   table.insert(reply.heads, { rows = #ids > 0 and call('HMGET', 'urls', unpack(ids)) or {},
     turn = call('HGET', 'turns', head.host), queued = call('ZCARD', 'queue:' .. head.host),
-    pages = call('HGET', 'pages', head.host), sleep = call('HGET', 'sleeps', head.host) })
+    pages = call('HGET', 'pages', head.host), sleep = call('HGET', 'sleeps', head.host),
+    penalty = call('HGET', 'penalties', head.host) })
 end
 
 if request.credit then

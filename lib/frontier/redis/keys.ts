@@ -6,6 +6,7 @@
  *   turns            hash: HOST -> the id of the one job that stands for it
  *   unsent           hash: job id -> a turn that has yet to be handed to BullMQ
  *   pages, sleeps    hashes: HOST -> pages fetched; when it may next be asked
+ *   penalties        hash: HOST -> the milliseconds between requests that it was slowed down to
  *   sizes            sorted set: HOST, scored by its URLs
  *   pending:WORKER   hash: SEQ -> ID, explored and not yet delivered
  *   workers          hash: WORKER -> `added` as it stood when the worker found nothing left to do, or -1

@@ -119,7 +119,8 @@ export class RedisFrontier implements Frontier {
     return this.#holdings.claim(appetite)
   }
 
-  release(queue: HostQueue): void {
+  release(queue: HostQueue, penalty = 0): void {
+    if (penalty !== queue.record.penalty) this.#rounds.sendWithNext(doing(['HSET', 'penalties', queue.host, penalty]))
     this.#holdings.release(queue as Turn)
   }
 

@@ -18,7 +18,7 @@ export interface TurnRules {
 /** One host's queue, for as long as this worker holds its job. */
 export class Turn implements HostQueue {
   readonly host: string
-  readonly record: HostRecord = { queued: 0, pages: 0, wakeAt: 0 }
+  readonly record: HostRecord = { queued: 0, pages: 0, wakeAt: 0, penalty: 0 }
   /** Taken, and not yet known to Redis as explored. */
   readonly taken = new Set<string>()
   /** Taken, and not yet explored. */
@@ -86,10 +86,10 @@ export class Turn implements HostQueue {
     if (!(await this.lease.renew())) this.isVoid = true
   }
 
-  load({ turn, rows, queued, pages, sleep }: Reply['heads'][number]): void {
+  load({ turn, rows, queued, pages, sleep, penalty }: Reply['heads'][number]): void {
     if (turn !== this.lease.id) this.isVoid = true
     if (!this.isLoaded) {
-      Object.assign(this.record, { pages: Number(pages), wakeAt: Number(sleep) })
+      Object.assign(this.record, { pages: Number(pages), wakeAt: Number(sleep), penalty: Number(penalty) })
       this.#left = this.rules.allowance(this.record.pages)
     }
     this.isLoaded = true
