@@ -1,5 +1,5 @@
 // The state folder: a marker that gives its format, and the database.
-import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs'
+import { chmodSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Level } from 'level'
@@ -87,21 +87,26 @@ function isInUse(path: string): Promise<boolean> {
   )
 }
 
+/** LevelDB tells its folders apart by spelling, and in refusing a second open it drops the lock of the first. */
+const inUse = new Set<string>()
+
+function locked(path: string, cause?: unknown): CrawlError {
+  return new CrawlError('STATE_LOCKED', `Another crawl is running in ${path}. Wait for it to end, or stop it.`, cause)
+}
+
 async function openDatabase(path: string, exists: boolean): Promise<Level> {
+  const realPath = realpathSync(path)
+  if (inUse.has(realPath)) throw locked(path)
+  inUse.add(realPath)
   // Left to create what is missing, LevelDB would take a damaged database for none, and delete the rest of it.
   const db = new Level(join(path, DATABASE), { createIfMissing: !exists })
   try {
     await db.open()
-    return db
+    return db.once('closed', () => inUse.delete(realPath))
   } catch (error) {
+    inUse.delete(realPath)
     const cause = (error as Error).cause ?? error
-    if (codeOf(cause) === 'LEVEL_LOCKED') {
-      throw new CrawlError(
-        'STATE_LOCKED',
-        `Another crawl is running in ${path}. Wait for it to end, or stop it.`,
-        cause,
-      )
-    }
+    if (codeOf(cause) === 'LEVEL_LOCKED') throw locked(path, cause)
     throw /corruption|does not exist|no such file/i.test(messageOf(cause)) ? damaged(path, cause) : cause
   }
 }

@@ -8,7 +8,7 @@
  *   p SEQ                  a page that is explored and not yet delivered
  *   t TABLE \0 KEY         cookies, the sites that seeds name, the output's length and the like
  *   m                      the totals
- *   c SEQ                  the latest commit
+ *   c SEQ                  commit 0, for good, and the latest commit
  *
  * RANK and SEQ are hexadecimal, of fixed width, so that keys sort as the numbers do.
  */
@@ -28,6 +28,11 @@ export function queuePrefix(host: string): string {
 
 export function tablePrefix(name: string): string {
   return `t${name}\0`
+}
+
+/** In ASCII: `getSync` can cut a key short at a wider character, and UTF-8 makes all lone surrogates the same. */
+export function tableKey(key: string): string {
+  return key.replace(/[^ -~]|\\/g, (unit) => `\\${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
 }
 
 /** The first key past all that begin with `prefix`. */

@@ -17,7 +17,7 @@ import type {
 import { idOf, improved, improves, numbered, reopened, seqKey, tally } from '../rules.js'
 import { discardDatabase, openFolder } from './folder.js'
 import { type ClaimedQueue, HostLine } from './host-line.js'
-import { after, PENDING, TOTALS, tablePrefix, URLS } from './keys.js'
+import { after, PENDING, TOTALS, tableKey, tablePrefix, URLS } from './keys.js'
 import { Store } from './store.js'
 import { recoverSummary, type Summary } from './summary.js'
 
@@ -162,8 +162,8 @@ export class LevelFrontier implements Frontier {
     const prefix = tablePrefix(name)
     const store = this.#store
     return {
-      get: async (key) => store.get(prefix + key),
-      put: (key, value) => store.put(prefix + key, value),
+      get: async (key) => store.get(prefix + tableKey(key)),
+      put: (key, value) => store.put(prefix + tableKey(key), value),
       async *values() {
         for await (const rows of store.scan<Value>(prefix)) yield* rows
       },

@@ -1,5 +1,5 @@
 import type { Level } from 'level'
-import { codeOf, writeFailure } from '../../errors.js'
+import { codeOf, messageOf, writeFailure } from '../../errors.js'
 import { seqKey } from '../rules.js'
 import { damaged, type StateFolder } from './folder.js'
 import { after, COMMITS } from './keys.js'
@@ -37,10 +37,10 @@ export class Store {
   static async open(folder: StateFolder): Promise<Store> {
     const store = new Store(folder, 0)
     // LevelDB passes over a damaged stretch of its log in silence. Each commit deletes the number of the one before,
-    // so a gap leaves two numbers behind.
-    const numbers = await store.read<number>(COMMITS, after(COMMITS), 2)
-    if (numbers.length > 1) throw damaged(folder.path, new Error('some of its log is missing'))
-    store.#commits = numbers[0] ?? 0
+    // so a gap leaves a number too many behind, and a lost beginning takes the 0 with it.
+    const numbers = await store.read<number>(COMMITS, after(COMMITS), 3)
+    if (numbers.length > 2 || numbers[0]) throw damaged(folder.path, new Error('some of its log is missing'))
+    store.#commits = numbers[1] ?? 0
     return store
   }
 
@@ -148,8 +148,9 @@ export class Store {
         if (value === undefined) batch.del(key)
         else batch.put(key, JSON.stringify(value))
       }
-      batch.del(COMMITS + seqKey(this.#commits++))
-      batch.put(COMMITS + seqKey(this.#commits), String(this.#commits))
+      if (this.#commits === 0) batch.put(COMMITS + seqKey(0), '0')
+      else batch.del(COMMITS + seqKey(this.#commits))
+      batch.put(COMMITS + seqKey(++this.#commits), String(this.#commits))
       await batch.write({ sync: this.#folder.durable })
     } catch (error) {
       throw writeFailure(this.#folder.path, error)
@@ -158,7 +159,8 @@ export class Store {
   }
 
   #readFailure(error: unknown): unknown {
-    const isDamage = error instanceof SyntaxError || codeOf(error) === 'LEVEL_CORRUPTION'
+    const isCutShort = /^IO error: .*: Invalid argument$/.test(messageOf(error))
+    const isDamage = isCutShort || error instanceof SyntaxError || codeOf(error) === 'LEVEL_CORRUPTION'
     return isDamage ? damaged(this.#folder.path, error) : error
   }
 }
