@@ -64,6 +64,7 @@ export class PagePool<Task, Reply, Result> {
       // The next batch is there when a thread finishes one, however busy the main thread is.
       concurrentTasksPerWorker: 4,
       recordTiming: false,
+      stricterFIFO: true,
       resourceLimits: this.#setup.resourceLimits,
       // Flags such as --input-type and loaders are meant for the user's program, and would break or slow ours.
       execArgv: [],
