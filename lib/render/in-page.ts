@@ -13,23 +13,34 @@ export interface Snapshot {
   hrefs: string[]
 }
 
-const CHANGED_AT = `globalThis[Symbol.for('crawlpipe.changedAt')]`
-
+/** Runs before the page's scripts, in their world. It shuts the ways out that make no request to intercept. */
 export const PREPARE = `{
-  const now = performance.now.bind(performance)
-  const note = () => { ${CHANGED_AT} = now() }
-  note()
-  new MutationObserver(note).observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ['href'] })
-  addEventListener('DOMContentLoaded', note)
   delete globalThis.RTCPeerConnection
   delete globalThis.webkitRTCPeerConnection
   globalThis.open = () => null
+  History.prototype.back = History.prototype.go = () => {}
+  navigation.addEventListener('navigate', (event) => {
+    if (!event.destination.sameDocument && !event.destination.url.startsWith('http')) event.preventDefault()
+  })
+  // These belong to the tab, and would pass from one page to the next.
+  if (self === top) {
+    name = ''
+    try { sessionStorage.clear() } catch {}
+  }
 }`
+
+// The rest run in an isolated world: it shares the DOM, but not the globals that a page may have replaced.
+
+export const WATCH = `
+  let changedAt = performance.now()
+  const note = () => { changedAt = performance.now() }
+  new MutationObserver(note).observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: ['href'] })
+  addEventListener('DOMContentLoaded', note)`
 
 export function look(waitFor: string | undefined): string {
   return `({
     isComplete: document.readyState === 'complete',
-    quietFor: performance.now() - ${CHANGED_AT},
+    quietFor: performance.now() - changedAt,
     hasAwaited: ${waitFor === undefined ? true : `document.querySelector(${JSON.stringify(waitFor)}) !== null`},
   })`
 }

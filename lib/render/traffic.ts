@@ -72,17 +72,13 @@ export class Traffic {
     }
   }
 
-  noteDestination(url: string): void {
-    if (this.destinations.length < MAX_REQUESTS) this.destinations.push(url)
-  }
-
   end(): void {
     this.#done.abort()
   }
 
   async #navigate({ url, urlFragment = '', method }: PausedRequest['request']): Promise<Reply> {
     if (this.#hasDocument) {
-      if (method === 'GET') this.noteDestination(url + urlFragment)
+      if (method === 'GET') this.destinations.push(url + urlFragment)
       return STAY
     }
     this.#hasDocument = true
@@ -98,7 +94,9 @@ export class Traffic {
       const answer = await this.gateway.answer(request, this.from, this.#done.signal)
       if (answer?.error?.code === 'ABORTED') this.wasCutOff = true
       if (!answer?.head || answer.error) return undefined
-      return await this.#replyOf(request.url, answer.head.status, answer.head.headers, answer.body)
+      const { status, headers, location } = answer.head
+      // Headers reach the browser as UTF-8, which would encode a Location's raw bytes a second time.
+      return await this.#replyOf(request.url, status, location ? { ...headers, location } : headers, answer.body)
     } finally {
       if (isNew) {
         this.pending--

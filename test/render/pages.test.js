@@ -67,3 +67,23 @@ t.test('a hung tab fails its page alone, and a navigation is a link', needsBrows
   t.same([pages['/leaves'].title, pages['/leaves'].error], ['Leaving', undefined])
   t.same([pages['/arrived'].title, pages['/arrived'].error], ['Arrived', undefined])
 })
+
+t.test('what a script does to its window spoils neither its page nor the next', needsBrowser, async (t) => {
+  const remembering = running(`document.title = [name, sessionStorage.length, localStorage.length, await caches.keys()]
+    name = sessionStorage.seen = localStorage.seen = 'seen'
+    await caches.open('seen')`)
+  const site = await serve(t, {
+    '/first': remembering,
+    '/second': remembering,
+    '/globals': `<img name=querySelectorAll><script>document.title = 'Read'; eval = performance = Set = null</script>`,
+    '/leaves': running(`document.title = await (await fetch('/moved')).text(); location = 'about:blank'`),
+    '/back': running(`document.title = 'Read'; history.back()`),
+    '/moved': redirect(Buffer.from('/é').toString('latin1')),
+    '/%C3%A9': text('Read'),
+  })
+  const expected = { '/first': ',0,0,', '/second': ',0,0,', '/globals': 'Read', '/leaves': 'Read', '/back': 'Read' }
+  const seeds = Object.keys(expected).map((path) => site.url(path))
+  const pages = await renderAll(seeds, {}, { concurrency: 1 })
+  for (const [path, title] of Object.entries(expected))
+    t.same([pages[path].title, pages[path].error], [title, undefined])
+})
