@@ -1,6 +1,7 @@
 import type { Browser } from 'playwright-core'
 import { CrawlError } from '../errors.js'
 import type { Provenance } from '../fetch/provenance.js'
+import { openFolder, type StateFolder } from '../frontier/level/folder.js'
 import type { Content } from '../page/content.js'
 import type { PageError } from '../page/page.js'
 import { withoutFragment } from '../url/parts.js'
@@ -22,6 +23,8 @@ export class Renderer {
   readonly #gateway = new Gateway()
   #idle: Tab[] = []
   #browser: Promise<Browser> | undefined
+  /** A temporary state folder, because a later run removes one that a killed process has left. */
+  #folder: Promise<StateFolder> | undefined
   #secondTries: Promise<unknown> = Promise.resolve()
   #closing: Promise<void> | undefined
 
@@ -40,12 +43,14 @@ export class Renderer {
   close(): Promise<void> {
     return (this.#closing ??= Promise.resolve(this.#browser)
       .then((browser) => browser?.close())
+      .finally(async () => (await this.#folder)?.close())
       .catch(() => {}))
   }
 
   async #attempt(content: Content, from: Provenance): Promise<Rendering | 'browser died'> {
     if (this.#closing) return undefined
     let tab = this.#idle.pop()
+    for (; tab?.isGone; tab = this.#idle.pop()) void tab.close()
     const browser = tab?.browser ?? (await (this.#browser ??= this.#launch()))
     const traffic = new Traffic(content, from, this.#gateway)
     let rendering: Rendering | 'browser died'
@@ -83,7 +88,8 @@ export class Renderer {
   }
 
   async #launch(): Promise<Browser> {
-    const browser = await launchBrowser(this.settings.chromium)
+    const { path } = await (this.#folder ??= openFolder(undefined))
+    const browser = await launchBrowser(this.settings.chromium, path)
     return browser.once('disconnected', () => {
       this.#browser = undefined
       this.#idle = []

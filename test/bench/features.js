@@ -27,6 +27,7 @@ const FEATURES = {
   'depth first': { order: 'depth' },
   'skip similar': { skipSimilar: true },
   'link pattern': { linkPattern: 'href="([^"]+)"' },
+  'render, 20 pages': { render: true, maxPages: 20 },
 }
 
 const numbers = (count) => Array.from({ length: count }, (_, n) => n)

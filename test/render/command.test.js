@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { readdirSync } from 'node:fs'
 import t from 'tap'
 import {
   interrupt,
@@ -73,6 +74,8 @@ t.test('an app is crawled whole, through an interrupt, a kill and a browser cras
   t.ok(second.isRunning())
   await interrupt(killed, () => true)
   await until(() => !second.isRunning())
+  const strays = readdirSync(file()).filter((name) => !/^(out\.ndjson|crawlpipe-)/.test(name))
+  t.same(strays, [], 'the browser leaves files only where a later run looks for them')
 
   const [last, third] = await startUntilHeld()
   held = undefined

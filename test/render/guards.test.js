@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { createServer } from 'node:net'
 import t from 'tap'
 import { launchBrowser } from '../../dist/render/browser.js'
-import { sorted } from '../support/run.js'
+import { scratch, sorted } from '../support/run.js'
 import { redirect, serve, text } from '../support/site.js'
 import { needsBrowser, renderAll, running } from './support.js'
 
@@ -79,7 +79,8 @@ t.test('scope, secrets and the limit on a host', needsBrowser, async (t) => {
 
 t.test('with nothing intercepted, the browser has no network', needsBrowser, async (t) => {
   const wire = await tripwire(t)
-  const browser = await launchBrowser()
+  const folder = scratch(t)()
+  const browser = await launchBrowser(undefined, folder)
   t.teardown(() => browser.close())
   const page = await browser.newPage()
   await page.evaluate(`(async () => {
