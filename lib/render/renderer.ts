@@ -12,8 +12,8 @@ import type { Snapshot } from './in-page.js'
 import { type Limits, RenderTimeout, Tab } from './tab.js'
 import { Traffic } from './traffic.js'
 
-/** A tab's process grows with the pages that it has shown. */
-const PAGES_A_TAB = 100
+/** Each page that a tab has shown makes the next cost more. */
+const PAGES_A_TAB = 25
 
 /** Undefined if the work was cut off. */
 export type Rendering = { html: string; amendLinks: (found: string[]) => string[] } | { error: PageError } | undefined
