@@ -52,7 +52,7 @@ export class Attempt implements Exchange, BodyListener {
   #transfer: Transfer | undefined
   #connecting = false
   #connected = false
-  #resent = false
+  #mayResend = true
   #paused = false
   #settled = false
   #head: ResponseHead | undefined
@@ -118,6 +118,8 @@ export class Attempt implements Exchange, BodyListener {
   }
 
   onSend(): void {
+    // The server may act on it, though no answer comes.
+    if (this.upload?.method === 'POST') this.#mayResend = false
     this.#request.onSend?.()
   }
 
@@ -172,15 +174,15 @@ export class Attempt implements Exchange, BodyListener {
 
   onStale(error: unknown): void {
     const { transport } = this.#context
-    if (this.#resent || !transport.resend) return this.onError(error)
-    this.#resent = true
+    if (!this.#mayResend || !transport.resend) return this.onError(error)
+    this.#mayResend = false
     transport.resend(this)
   }
 
   onSloppy(error: unknown): void {
     const { transport } = this.#context
     const tooLateOrNeedless = this.#head && (!this.#body || this.#body.copyTo)
-    if (tooLateOrNeedless || this.upload || !transport.resendLeniently) return this.onError(error)
+    if (tooLateOrNeedless || this.upload || !transport.resendLeniently) return this.onError(toFetchError(error, true))
     this.#body?.stop()
     this.#head = this.#body = this.#length = undefined
     this.#wireBytes = 0

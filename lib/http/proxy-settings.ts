@@ -53,6 +53,9 @@ function parseProxy(value: string, source: string): Proxy {
       'BAD_OPTION',
       `${source} must be an http, https or socks5 URL, not ${url.protocol.slice(0, -1)}`,
     )
+  // undici would leave the user out, and connect as nobody.
+  if (scheme.protocol === 'socks5' && url.username && !url.password)
+    throw new CrawlError('BAD_OPTION', `${source} has a user and no password. SOCKS5 needs both, or neither.`)
   return {
     protocol: scheme.protocol,
     host: unbracketed(url.hostname),

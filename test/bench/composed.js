@@ -1,6 +1,6 @@
 // The pipeline that the command runs, composed by hand: node composed.js URL OPTIONS-AS-JSON
 import { pipeline } from 'node:stream/promises'
-import { extractData, extractLinks, fetchPages, mirrorPages, openCrawl } from 'crawlpipe'
+import { extractData, extractLinks, fetchPages, mirrorPages, openCrawl, renderPages } from 'crawlpipe'
 
 const [url, json] = process.argv.slice(2)
 const options = JSON.parse(json)
@@ -9,6 +9,7 @@ const extras = [(options.select || options.with) && extractData(), options.mirro
 await pipeline(
   crawl.source([url]),
   fetchPages(),
+  ...(options.render ? [renderPages()] : []),
   extractLinks(),
   ...extras.filter(Boolean),
   crawl.dedupe(),

@@ -48,6 +48,19 @@ t.test('a connection closed as it is reused is replaced, once', async (t) => {
   t.same([script, site.sockets.length], [[], 4])
 })
 
+t.test('a POST is never sent twice', async (t) => {
+  const posts = []
+  const site = await serveRaw(t, (socket, request) => {
+    if (request.startsWith('GET')) socket.write(OK)
+    else if (posts.push(request) === 1) socket.end()
+    else socket.write(`HTTP/1.1 100 Continue\r\n\r\n${OK}`)
+  })
+  const { get } = open(t)
+  const post = async () => outcome(await get(site.url, { upload: { method: 'POST', body: Buffer.alloc(0) } }))
+  await get(site.url)
+  t.same([await post(), await post(), posts.length], ['CONNECT', 'BAD_RESPONSE', 2])
+})
+
 t.test('a server that closes after each response without saying so loses nothing', async (t) => {
   const site = await serveRaw(t, (socket) => socket.writable && socket.end(OK))
   const { get } = open(t)

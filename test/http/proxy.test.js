@@ -114,7 +114,14 @@ withTrustedCertificate(import.meta.url, (pair) => {
   })
 
   t.test('a bad value is refused, without its password', async (t) => {
-    for (const proxy of ['', 'http://', 'ftp://ann:s3cret@host', 'http://ann:s3cret@host:port', 'ann:1/s3cret@host']) {
+    for (const proxy of [
+      '',
+      'http://',
+      'socks5://ann@host',
+      'ftp://ann:s3cret@host',
+      'http://ann:s3cret@host:port',
+      'ann:1/s3cret@host',
+    ]) {
       t.throws(() => open(t, { proxy }), { message: /^the proxy (?!.*s3cret)/ }, proxy)
     }
     t.throws(() => chooseProxies(undefined, { HTTPS_PROXY: 'socks4://host' }), { message: /^HTTPS_PROXY .* socks4$/ })
