@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib'
 import { BoundedCache } from '../bounded-cache.js'
 import type { Entry, Frontier, Sighting, SkipReason } from '../frontier/frontier.js'
+import { type NumberedLinks, urlsOf } from '../html/link-cache.js'
 import type { Settings } from '../options/options.js'
 import type { Content } from '../page/content.js'
 import type { Page } from '../page/page.js'
@@ -13,9 +14,12 @@ import { originOf, withoutQuery } from '../url/parts.js'
 import { resolveUrl } from '../url/resolve.js'
 import { paramStripper } from '../url/strip-params.js'
 import type { LinkPolicy } from './link-policy.js'
+import { OldNews } from './old-news.js'
 
 const SEEN_CACHE_BYTES = 2 ** 25
 const MAX_SITEMAP_NESTING = 10
+
+export type Links = readonly string[] | NumberedLinks
 
 /** How the frontier was last told of a URL. */
 interface Told {
@@ -46,6 +50,7 @@ export interface ExplorerContext {
 /** Turns what a page names into sightings for the frontier. Most links are old news, and stop at a cache here. */
 export class Explorer {
   #told = emptyCache()
+  #oldNews = new OldNews()
   #restarts = 0
   readonly #strip: ((url: string) => string) | undefined
 
@@ -54,7 +59,7 @@ export class Explorer {
     this.#strip = stripParams.length > 0 ? paramStripper(stripParams) : undefined
   }
 
-  explore(from: Entry, page: Page, content: Content, links: readonly string[]): void {
+  explore(from: Entry, page: Page, content: Content, links: Links): void {
     const { frontier, settings } = this.context
     if (settings.seedsOnly) return
     if (content.redirect) return frontier.add([this.#redirect(from, content.redirect)])
@@ -95,17 +100,16 @@ export class Explorer {
     return document?.nofollow || (tag && forbidsFollowing(tag, this.context.robotsName)) ? 'nofollow' : undefined
   }
 
-  #sight(sightings: Sighting[], urls: readonly string[], listing: Listing): void {
+  #sight(sightings: Sighting[], links: Links, listing: Listing): void {
     const { from, areAssets = false, guide, fingerprint } = listing
-    const { frontier, policy, settings, shapes } = this.context
-    // It may have lost what it was told.
-    if (frontier.restarts !== this.#restarts) [this.#told, this.#restarts] = [emptyCache(), frontier.restarts]
+    const { policy, settings, shapes } = this.context
+    this.#forgetIfLost()
     const depth = from.depth + 1
     const scope = policy.scopeOf(from)
     const under = areAssets ? `assets ${scope.key}` : scope.key
     // A page's assets go with it, whatever the order.
     const usualRank = areAssets ? from.rank : rankAtDepth(depth, settings)
-    for (const written of urls) {
+    for (const written of this.#toConsider(links, listing, under)) {
       const url = this.#strip ? this.#strip(written) : written
       const placing = guide?.(written)
       const veto = listing.veto ?? placing?.skipped
@@ -113,12 +117,11 @@ export class Explorer {
       const told = this.#told.get(url)
       if (told && !isNews(told, depth, score, veto, under)) continue
 
-      const entry: Entry = { url, rank: placing?.rank ?? usualRank, depth, parent: from.url, seed: from.seed }
-      if (placing) Object.assign(entry, { scored: placing.scored, trail: placing.trail })
-      if (from.root) entry.root = from.root
       const kind = policy.kindOf(url, scope, areAssets)
-      if (kind) entry.kind = kind
-      if (fingerprint !== undefined && liesBelow(url, from.url)) entry.parentPrint = fingerprint
+      const parentPrint = fingerprint !== undefined && liesBelow(url, from.url) ? fingerprint : undefined
+      const { url: parent, seed, root } = from
+      const entry: Entry = { url, rank: placing?.rank ?? usualRank, depth, parent, seed, root, kind, parentPrint }
+      if (placing) Object.assign(entry, { scored: placing.scored, trail: placing.trail })
       const skipped = veto ?? policy.refusal(entry)
       if (!told && !skipped) shapes.note(url)
       const refusedUnder = skipped || kind === 'external' ? (veto ?? under) : undefined
@@ -127,6 +130,19 @@ export class Explorer {
       this.#told.set(url, { depth: wasAdmitted ? Math.min(depth, told.depth) : depth, rank, refusedUnder })
       sightings.push(sighting(entry, skipped))
     }
+  }
+
+  /** A guide or a veto may make something new of any link. */
+  #toConsider(links: Links, { from, guide, veto }: Listing, scope: string): readonly string[] {
+    if (!('table' in links)) return links
+    return guide || veto ? urlsOf(links) : this.#oldNews.sift(links, scope, from.depth)
+  }
+
+  /** A shared frontier can lose what it was told. */
+  #forgetIfLost(): void {
+    const { restarts } = this.context.frontier
+    if (restarts !== this.#restarts)
+      [this.#told, this.#oldNews, this.#restarts] = [emptyCache(), new OldNews(), restarts]
   }
 
   /** A redirect is a link at the same depth. A seed's own redirects move its scope. */

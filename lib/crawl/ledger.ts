@@ -52,7 +52,7 @@ export class Ledger {
       pages.push(seq)
     }
     if (!pages.some((seq) => this.#latest.includes(seq))) this.closeLatest(position)
-    for (const seq of new Set(pages)) if (!this.#latest.includes(seq)) this.#latest.push(seq)
+    for (const seq of pages) if (!this.#latest.includes(seq)) this.#latest.push(seq)
   }
 
   /** The latest page can have no more records, and those it has end at `position`. */

@@ -12,7 +12,7 @@ import type { Visit } from '../schedule/host.js'
 import { type End, Scheduler } from '../schedule/scheduler.js'
 import type { UrlShapes } from '../traps/shapes.js'
 import { SimilarPages } from '../traps/similar.js'
-import { Explorer } from './explorer.js'
+import { Explorer, type Links } from './explorer.js'
 import { Ledger } from './ledger.js'
 import { LinkPolicy } from './link-policy.js'
 import { changeOf, outcomeOf } from './outcome.js'
@@ -69,7 +69,7 @@ export class Session implements VisitContext {
    * Stores a page's links and marks it explored. `links` is undefined for a page that a stage has dropped.
    * Returns what to add to its record, or undefined if it is to have none.
    */
-  explore(visit: Visit, fetched: Page, content: Content, links?: readonly string[]): Partial<PageRecord> | undefined {
+  explore(visit: Visit, fetched: Page, content: Content, links?: Links): Partial<PageRecord> | undefined {
     const { entry } = visit
     if (links) this.#explorer.explore(entry, fetched, content, links)
     const outcome = outcomeOf(entry, fetched, content)

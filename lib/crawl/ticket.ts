@@ -1,6 +1,7 @@
 import type { Content } from '../page/content.js'
 import { contentOf, type Page, type PageRecord } from '../page/page.js'
 import type { Visit } from '../schedule/host.js'
+import type { Links } from './explorer.js'
 import type { Session } from './session.js'
 
 /** Ties a job or a page to its crawl. Under a symbol, so that `{ ...page }` keeps it and JSON leaves it out. */
@@ -39,7 +40,7 @@ export class Ticket {
   }
 
   /** Stores the page's links. Returns what to add to its record, or undefined if it is to have none. */
-  explore(content: Content, links: readonly string[] | undefined): Partial<PageRecord> | undefined {
+  explore(content: Content, links: Links | undefined): Partial<PageRecord> | undefined {
     return this.#session.explore(this.#visit, this.#fetched as Page, content, links)
   }
 

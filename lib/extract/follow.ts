@@ -1,3 +1,4 @@
+import { urlsOf } from '../html/link-cache.js'
 import { LinkList } from '../html/link-list.js'
 import { LinkListener } from '../html/links.js'
 import { routeOf } from '../url/parts.js'
@@ -28,5 +29,5 @@ export function followedLinks(tree: Tree, select: Selector): string[] {
       spans.length = 0
     }
   }
-  return [...links.finish(), ...[...routes].filter((url) => url !== undefined)]
+  return [...urlsOf(links.finish()), ...[...routes].filter((url) => url !== undefined)]
 }

@@ -14,6 +14,16 @@ export const NO_RESPONSE: HttpResponse = {
   error: undefined,
 }
 
+let stampedAt = 0
+let stamp = ''
+
+/** Formatting a date costs as much as all the rest of a record, and pages arrive many to a millisecond. */
+function timestamp(): string {
+  const now = Date.now()
+  if (now !== stampedAt) stamp = new Date((stampedAt = now)).toISOString()
+  return stamp
+}
+
 export function fetchedPage(
   entry: Entry,
   response: HttpResponse,
@@ -35,7 +45,7 @@ export function fetchedPage(
   page.contentType = head?.contentType
   page.bytes = response.bytes
   page.title = undefined
-  page.fetchedAt = new Date().toISOString()
+  page.fetchedAt = timestamp()
   page.ms = response.ms
   if (redirect.location) page.location = redirect.location
   // A browser does not read a redirect's body either.

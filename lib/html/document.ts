@@ -2,6 +2,7 @@ import { crc32 } from 'node:zlib'
 import { parseUrl } from '../url/resolve.js'
 import { AssetListener } from './assets.js'
 import { elementNames, ElementWalker } from './elements.js'
+import type { NumberedLinks } from './link-cache.js'
 import { LinkList, resolveAll } from './link-list.js'
 import { LINK_ELEMENTS, LinkListener, refreshHref } from './links.js'
 import { sax } from './sax.js'
@@ -25,7 +26,7 @@ export interface HtmlDocument {
   /** As `document.title`, but undefined where there is no `title` element. */
   title: string | undefined
   /** Distinct absolute http(s) URLs in document order, from `a`, `area`, `frame`, `iframe` and refreshes. */
-  links: string[]
+  links: NumberedLinks
   /** Distinct absolute http(s) URLs of images, scripts, styles and media; empty unless asked for. */
   assets: string[]
   base: string

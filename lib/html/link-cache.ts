@@ -7,6 +7,18 @@ export interface Folder {
   parent: Folder | undefined
 }
 
+/** A page's distinct links, as places in a table that it shares with other pages. The table only ever grows. */
+export interface NumberedLinks {
+  table: readonly string[]
+  numbers: ArrayLike<number>
+}
+
+export function urlsOf({ table, numbers }: NumberedLinks): string[] {
+  const urls: string[] = []
+  for (let at = 0; at < numbers.length; at++) urls.push(table[numbers[at]!]!)
+  return urls
+}
+
 const MAX_BYTES = 4 * 1024 * 1024
 /** What a string's header, its map entry and its place in the arrays cost, roughly. */
 const ENTRY_BYTES = 80
@@ -55,7 +67,7 @@ export class LinkCache {
     return folder
   }
 
-  /** Call only between lists: it voids every number and folder given out. */
+  /** Call only between lists: it voids every folder given out, and begins a new table. */
   trim(): void {
     if (this.#bytes < MAX_BYTES && !this.hrefs.isFull) return
     this.hrefs.clear()

@@ -2,7 +2,7 @@ import { MAX_HASHED_LENGTH, MAX_RESOLVED_CHARACTERS } from '../url/limits.js'
 import { pathStart } from '../url/parts.js'
 import { resolveUrl } from '../url/resolve.js'
 import * as ascii from './bytes.js'
-import { type Folder, LinkCache } from './link-cache.js'
+import { type Folder, LinkCache, type NumberedLinks, urlsOf } from './link-cache.js'
 import type { Source } from './source.js'
 
 // Local constants are faster than imports in hot code.
@@ -28,12 +28,12 @@ const cache = new LinkCache()
 export function resolveAll(hrefs: Iterable<string>, base: string, encoding: string): string[] {
   const list = new LinkList(base, encoding)
   for (const href of hrefs) list.add(href)
-  return list.finish()
+  return urlsOf(list.finish())
 }
 
 /** Resolves one page's hrefs into its distinct URLs. Lists share a cache, so finish one before starting the next. */
 export class LinkList {
-  readonly #urls: string[] = []
+  readonly #numbers: number[] = []
   readonly #id = cache.nextList()
   readonly #base: string
   readonly #encoding: string
@@ -90,9 +90,10 @@ export class LinkList {
     this.#take(cache.hrefs.get(scope, source, path, end) ?? this.#learn(source, start, path, end, folder))
   }
 
-  finish(): string[] {
+  finish(): NumberedLinks {
+    const table = cache.urls
     cache.trim()
-    return this.#urls
+    return { table, numbers: this.#numbers }
   }
 
   #learn(source: Source, start: number, path: number, end: number, folder: Folder): number {
@@ -125,7 +126,7 @@ export class LinkList {
   #take(id: number): void {
     if (id === NO_URL || cache.lastList[id] === this.#id) return
     cache.lastList[id] = this.#id
-    this.#urls.push(cache.urls[id]!)
+    this.#numbers.push(id)
   }
 
   /** The root is its own parent. */

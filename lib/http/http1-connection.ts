@@ -6,7 +6,7 @@ import { toFetchError } from './fetch-error.js'
 import { addHeader, emptyHeaders, trimBlanks } from './response-head.js'
 import type { Route } from './route.js'
 import type { ResponseHeaders } from './types.js'
-import { undiciClient, withQuickParser } from './undici-parts.js'
+import { undiciClient, undiciUtil, withQuickParser } from './undici-parts.js'
 
 /**
  * One HTTP/1.1 socket, driven by an undici client that can never open another, and so can never resend.
@@ -130,7 +130,7 @@ export class Http1Connection implements Connection, Transfer, Dispatcher.Dispatc
 function toHeaders(raw: Buffer[]): ResponseHeaders {
   const headers = emptyHeaders()
   for (let i = 0; i < raw.length; i += 2) {
-    const name = (raw[i] as Buffer).toString('latin1').toLowerCase()
+    const name = undiciUtil().headerNameToString(raw[i] as Buffer)
     addHeader(headers, name, trimBlanks(raw[i + 1]?.toString('latin1') ?? ''))
   }
   return headers

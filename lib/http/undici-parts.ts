@@ -2,7 +2,7 @@
 import type { EventEmitter } from 'node:events'
 import type { Socket } from 'node:net'
 import type * as V8 from 'node:v8'
-import type { Client } from 'undici'
+import type { Client, util } from 'undici'
 import { lazy } from '../lazy.js'
 
 export interface Socks5Client extends EventEmitter {
@@ -13,6 +13,7 @@ export interface Socks5Client extends EventEmitter {
 type Socks5Constructor = new (socket: Socket, credentials: { username: string; password: string }) => Socks5Client
 
 export const undiciClient = lazy<typeof Client>('undici/lib/dispatcher/client.js')
+export const undiciUtil = lazy<typeof util>('undici/lib/core/util.js')
 export const undiciSocks5 = lazy<{ Socks5Client: Socks5Constructor }>('undici/lib/core/socks5-client.js')
 
 const v8 = lazy<typeof V8>('node:v8')

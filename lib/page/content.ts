@@ -1,6 +1,7 @@
 import type { Data } from '../extract/plan.js'
 import { decodeText, sniffEncoding } from '../html/encoding.js'
 import { isHtml, isText } from '../html/facts.js'
+import { type NumberedLinks, urlsOf } from '../html/link-cache.js'
 import type { ResponseHead, ResponseHeaders } from '../http/types.js'
 import type { Leads } from './leads.js'
 import type { PageReading } from './read.js'
@@ -17,7 +18,8 @@ const HTML_HEAD: ResponseHead = {
 /** What was fetched and what has been read from it. The stages share it, so that nothing is worked out twice. */
 export class Content {
   document: PageReading | undefined
-  links: string[] | undefined
+  /** Its links, until `links` is read or set: from then on a stage may have changed them. */
+  numberedLinks: NumberedLinks | undefined
   assets: string[] | undefined
   /** Where a redirect that may be followed leads. */
   redirect: { url: string; cookieAt: number | undefined; again: boolean } | undefined
@@ -40,6 +42,7 @@ export class Content {
   publicRequestHeaders: Record<string, string> | undefined
   /** Stands for the content on a refresh, where only a part of it matters. */
   digest: number | undefined
+  #links: string[] | undefined
   #encoding: string | undefined
   #text: string | undefined
 
@@ -62,6 +65,16 @@ export class Content {
   /** So that logging a page shows its record, and not every link and header. */
   [Symbol.for('nodejs.util.inspect.custom')](): string {
     return `[${this.body?.length ?? 0} bytes]`
+  }
+
+  get links(): string[] | undefined {
+    if (this.numberedLinks) this.links = urlsOf(this.numberedLinks)
+    return this.#links
+  }
+
+  set links(links: string[] | undefined) {
+    this.#links = links
+    this.numberedLinks = undefined
   }
 
   get isSuccess(): boolean {

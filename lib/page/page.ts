@@ -123,6 +123,11 @@ export function bodyMissing(user: string): CrawlError {
   return new CrawlError('BAD_PIPELINE', `${user} needs a body that was not downloaded. ${advice}`)
 }
 
+/** Whether a record's `links` are still only a view of its content. */
+export function viewsLinks(record: object): boolean {
+  return Object.getPrototypeOf(record) === views && !Object.hasOwn(record, 'links')
+}
+
 /** Makes a view part of the record. */
 export function reveal(page: Page, name: 'links' | 'html' | 'headers'): void {
   Object.assign(page, { [name]: page[name] })

@@ -9,15 +9,16 @@ const UNSAFE = /[\x7f-\x9f\u2028\u2029]/g
 
 export function ndjsonFormat(): Format {
   let lines: Transform | undefined
+  let line = ''
   return {
     name: 'ndjson',
     encode(record) {
-      lines ??= ndjson().stringify()
+      // A flowing transform gives its result before `write` returns.
+      lines ??= ndjson()
+        .stringify()
+        .on('data', (text: string) => (line = text))
       lines.write(record)
-      return (lines.read() as string).replace(
-        UNSAFE,
-        (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
-      )
+      return line.replace(UNSAFE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`)
     },
   }
 }

@@ -1,9 +1,10 @@
 import type { Transform } from 'node:stream'
+import type { Links } from '../crawl/explorer.js'
 import type { OpenedCrawl } from '../crawl/open.js'
 import { type Ticket, ticketOf } from '../crawl/ticket.js'
 import { CrawlError } from '../errors.js'
 import { Content } from '../page/content.js'
-import { contentOf, pageOf } from '../page/page.js'
+import { contentOf, pageOf, viewsLinks } from '../page/page.js'
 import { recordsOf } from '../page/records.js'
 import { resolvePage, resolveUrl } from '../url/resolve.js'
 import { serial } from './serial.js'
@@ -53,9 +54,10 @@ export function crawlDedupe(crawl: OpenedCrawl): Transform {
 }
 
 /** A stage may have put links of its own on the record, which need not be absolute or valid. */
-function linksOf(record: object, content: Content): readonly string[] {
-  const { links } = record as { links?: unknown }
-  if (links === content.links || !Array.isArray(links)) return content.followed ?? content.links ?? []
+function linksOf(record: object, content: Content): Links {
+  const links = viewsLinks(record) ? undefined : (record as { links?: unknown }).links
+  if (!Array.isArray(links) || links === content.links)
+    return content.followed ?? content.numberedLinks ?? content.links ?? []
   const resolve = content.served ? resolvePage : resolveUrl
   return links.flatMap((link) => resolve(String(link), content.document?.base ?? content.url) ?? [])
 }

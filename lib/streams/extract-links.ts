@@ -1,6 +1,7 @@
 import type { Duplex } from 'node:stream'
 import { ticketOf } from '../crawl/ticket.js'
 import { cssLinks } from '../html/css.js'
+import { urlsOf } from '../html/link-cache.js'
 import type { CrawlOptions, Settings } from '../options/options.js'
 import { readOptions, settingsFrom } from '../options/settings.js'
 import type { Content } from '../page/content.js'
@@ -48,8 +49,8 @@ export function extractLinks(options: LinkOptions = {}): Duplex {
       if (content.body && content.isHtml) {
         const document = (content.document = await reader.read(content.body, taskFor(content, settings)))
         page.title ??= document.title
-        if (content.isSuccess) ({ links: content.links, assets: content.assets } = document)
-        if (content.amendLinks) content.links = content.amendLinks(document.links)
+        if (content.isSuccess) ({ links: content.numberedLinks, assets: content.assets } = document)
+        if (content.amendLinks) content.links = content.amendLinks(urlsOf(document.links))
       } else if (settings.assets && content.isSuccess && content.head?.contentType === 'text/css') {
         content.assets = cssLinks(content.text ?? '', content.url)
       }

@@ -1,7 +1,6 @@
 import { type PageReading, type ReadTask, readPage } from '../page/read.js'
 import type { LinkReply } from './link-worker.js'
 import { PagePool, spareCores } from './page-pool.js'
-import { applyUpdate } from './url-code.js'
 
 /** A crawl that brings markup this fast is worth a thread's start and memory. */
 const [BUSY_PAGES, BUSY_BYTES, BUSY_WITHIN_MS] = [4, 2 ** 17, 100]
@@ -48,15 +47,14 @@ export class LinkReader {
     )
   }
 
-  #unpack({ threadId, update, readings, links }: LinkReply): PageReading[] {
-    const table = this.#tables.get(threadId) ?? []
-    this.#tables.set(threadId, table)
-    applyUpdate(table, update)
-    let next = 0
-    return readings.map((reading) => {
-      const urls: string[] = []
-      for (const end = next + reading.links; next < end; next++) urls.push(table[links[next] as number] as string)
-      return { ...reading, links: urls }
+  #unpack({ threadId, readings, numbers }: LinkReply): PageReading[] {
+    let start = 0
+    return readings.map(({ title, assets, base, nofollow, fingerprint, checksum, from, urls, end }) => {
+      if (from === 0) this.#tables.set(threadId, [])
+      const table = this.#tables.get(threadId)!
+      for (const url of urls) table.push(url)
+      const links = { table, numbers: numbers.subarray(start, (start = end)) }
+      return { title, links, assets, base, nofollow, fingerprint, checksum }
     })
   }
 }

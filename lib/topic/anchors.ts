@@ -1,6 +1,7 @@
 import { type HtmlDocument, readDocument } from '../html/document.js'
 import { sniffEncoding } from '../html/encoding.js'
 import { isXhtml, type PageFacts } from '../html/facts.js'
+import { urlsOf } from '../html/link-cache.js'
 import { MAX_RESOLVED_CHARACTERS } from '../url/limits.js'
 import { resolveUrl } from '../url/resolve.js'
 import { type Anchor, type Outline, readOutline, RUN_MARK } from './outline.js'
@@ -18,7 +19,7 @@ export class PageLinks {
   constructor(body: Buffer, encoding: string, { url, contentType }: PageFacts) {
     this.#document = readDocument(body, { url, encoding, xhtml: isXhtml(contentType) })
     this.#encoding = encoding
-    this.urls = this.#document.links
+    this.urls = urlsOf(this.#document.links)
   }
 
   placeOf({ source }: Outline, { hrefStart, hrefEnd }: Anchor): number | undefined {

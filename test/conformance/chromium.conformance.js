@@ -6,8 +6,8 @@ import { delimiter, join } from 'node:path'
 import { createMultibyteEncoder } from '@exodus/bytes/multi-byte.js'
 import { chromium } from 'playwright-core'
 import t from 'tap'
-import { readDocument } from '../../dist/html/document.js'
 import { sniffEncoding } from '../../dist/html/encoding.js'
+import { read } from '../html/read.js'
 
 const CHINESE = '/usr/share/debian-reference'
 const ENGLISH = [
@@ -88,13 +88,7 @@ t.test('as Chromium reads them', { skip: missing && `${missing} is not installed
     const expected = await tab.evaluate(titleAndLinks)
     const encoding = sniffEncoding(body, undefined, 'text/html')
     for (const parser of ['scan', 'sax']) {
-      const { title = '', links } = readDocument(body, {
-        url,
-        encoding,
-        parser,
-        assets: false,
-        robotsName: 'crawlpipe',
-      })
+      const { title = '', links } = read(body, { url, encoding, parser })
       t.strictSame({ title, links }, expected, `${parser}: ${path}`)
     }
   }

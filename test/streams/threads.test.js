@@ -1,8 +1,11 @@
+import { availableParallelism } from 'node:os'
 import { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import t from 'tap'
+import { urlsOf } from '../../dist/html/link-cache.js'
 import { extractLinks } from '../../dist/index.js'
-import { applyUpdate, UrlWriter } from '../../dist/threads/url-code.js'
+import { LinkReader } from '../../dist/threads/link-reader.js'
+import { until } from '../support/run.js'
 import { links } from '../support/site.js'
 
 t.test('a flood of pages, which a second thread helps with, keeps its order, titles and links', async (t) => {
@@ -19,15 +22,21 @@ t.test('a flood of pages, which a second thread helps with, keeps its order, tit
   )
 })
 
-t.test('URL numbers stay right when their table starts again', async (t) => {
-  const [writer, table] = [new UrlWriter(), []]
-  let wrong = 0
-  for (let batch = 0; batch < 20; batch++) {
-    const urls = ['same', String(batch).repeat(500_000), 'same']
-    const numbers = urls.map((url) => writer.numberOf(url))
-    applyUpdate(table, writer.update())
-    if (numbers.some((number, at) => table[number] !== urls[at])) wrong++
-  }
-  t.equal(wrong, 0)
-  t.ok(table.length < 12)
-})
+t.test(
+  "the thread's links stay right when their table starts again",
+  { skip: availableParallelism() < 2 },
+  async (t) => {
+    const reader = new LinkReader()
+    t.teardown(() => reader.close())
+    const task = { url: 'http://a.test/', contentType: 'text/html' }
+    const read = async (...hrefs) => (await reader.read(Buffer.from(links(...hrefs).padEnd(50_000)), task)).links
+    await until(async () => (await Promise.all([read(), read(), read(), read()])) && reader.isThreaded)
+    const pages = Array.from({ length: 40 }, (_, page) => [
+      'http://a.test/same',
+      ...Array.from({ length: 50 }, (_, link) => `http://a.test/${page}/${link}/${'x'.repeat(5000)}`),
+    ])
+    const found = await Promise.all(pages.map((urls) => read(...urls)))
+    t.ok(new Set(found.map(({ table }) => table)).size > 2)
+    t.ok(found.every((numbered, page) => urlsOf(numbered).join() === pages[page].join()))
+  },
+)

@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import t from 'tap'
-import { readDocument } from '../../dist/html/document.js'
 import { anchorTexts } from '../../dist/topic/anchors.js'
 import { createTopicReader, hasTerms } from '../../dist/topic/reader.js'
+import { read as readHtml } from '../html/read.js'
 
 const PAGE = { url: 'http://site.test/docs/', contentType: 'text/html', charset: undefined }
 const read = (topic, body, facts) => createTopicReader(topic)(Buffer.from(body), { ...PAGE, ...facts })
@@ -133,7 +133,7 @@ await t.test("any markup gives scores in range, and the document's own links", a
   const markup = fc.array(fc.constantFrom(...pieces.split('|')), { maxLength: 30, size: 'max' })
   const property = fc.property(markup, (parts) => {
     const body = Buffer.from(parts.join(''))
-    const { links } = readDocument(body, { url: PAGE.url, encoding: 'utf-8', parser: 'scan', robotsName: 'x' })
+    const { links } = readHtml(body, { url: PAGE.url })
     const reading = read('tea 茶', body)
     return (
       [reading.score, ...reading.linkScores].every((value) => value >= 0 && value <= 1) &&
