@@ -58,6 +58,14 @@ t.test('a stage may choose the links, and write them as a page would', async (t)
   t.same(pathsOf(records), ['/', '/c'])
 })
 
+t.test('a stage may take links out of the list in place', async (t) => {
+  const { records } = await beforeDedupe(
+    t,
+    stage((page) => (page.links.shift(), page)),
+  )
+  t.same(pathsOf(records), ['/', '/b'])
+})
+
 t.test('a copy keeps the content, and JSON leaves it out', async (t) => {
   const { records } = await beforeDedupe(
     t,
