@@ -40,7 +40,8 @@ export function visitAssets(element: Element, visitor: AssetVisitor): void {
 }
 
 function visitHtml(tag: Tag, visitor: AssetVisitor): void {
-  for (const name of HTML_SOURCES.get(tag.name) ?? []) visitor.attribute(tag, tag.find(name), soleHref)
+  const sources = HTML_SOURCES.get(tag.name)
+  if (sources) for (const name of sources) visitor.attribute(tag, tag.find(name), soleHref)
   if (tag.name === 'img' || tag.name === 'source') visitor.attribute(tag, tag.find('srcset'), srcsetHrefs)
   else if (tag.name === 'input' && tag.is('type', 'image')) visitor.attribute(tag, tag.find('src'), soleHref)
   else if (tag.name === 'link' && ASSET_REL.test(tag.get('rel') ?? '')) {

@@ -64,7 +64,7 @@ class ReferenceFinder implements ElementListener, AssetVisitor, Findings {
     const { tag } = element
     const isHtml = element.namespace === 'html'
     this.#obstacles = undefined
-    this.#visited.length = 0
+    if (this.#visited.length > 0) this.#visited.length = 0
     if (this.#isBeforeContent) {
       this.#isBeforeContent = tag.name === 'html'
       this.headStart = tag.name === 'html' || tag.name === 'head' ? tag.end : tag.start

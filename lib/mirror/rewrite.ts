@@ -4,6 +4,7 @@ import { sniffEncoding } from '../html/encoding.js'
 import { isXhtml } from '../html/facts.js'
 import { Source } from '../html/source.js'
 import { MAX_HASHED_LENGTH, MAX_RESOLVED_CHARACTERS } from '../url/limits.js'
+import { withoutFragment } from '../url/parts.js'
 import { parseUrl, resolveUrl } from '../url/resolve.js'
 import { applyEdits, declareEncoding, type Edit } from './rewrite-bytes.js'
 import { findInPage, findInStyleSheet } from './rewrite-references.js'
@@ -20,6 +21,9 @@ export interface SavedPage {
 
 /** The mirror path of a URL, as `resolveUrl` writes it, if it was saved. */
 export type FileOf = (url: string) => Promise<string | undefined>
+
+/** One that the URL parser would copy unchanged. */
+const PLAIN_FRAGMENT = /^[\w.,:()%-]*$/
 
 /**
  * Makes a saved page or style sheet readable from disk: references to saved files become relative paths, and the rest
@@ -47,45 +51,49 @@ export async function rewriteLinks(body: Buffer, page: SavedPage, fileOf: FileOf
   return applyEdits(body, source, encoding, [...declaration, ...edits])
 }
 
+interface Target {
+  href: string
+  isLocal: boolean
+}
+
 /** Where one page's references must point. */
 class Targets {
-  readonly #page: SavedPage
-  readonly #base: string
-  readonly #encoding: string
-  readonly #fileOf: FileOf
-  readonly #paths = new Map<string, string | undefined>()
+  readonly #known = new Map<string, Target | undefined>()
   #characters = 0
 
-  constructor(page: SavedPage, base: string, encoding: string, fileOf: FileOf) {
-    this.#page = page
-    this.#base = base
-    this.#encoding = encoding
-    this.#fileOf = fileOf
-  }
+  constructor(
+    private readonly page: SavedPage,
+    private readonly base: string,
+    private readonly encoding: string,
+    private readonly fileOf: FileOf,
+  ) {}
 
   /** Undefined if the reference is right as it stands. */
-  async of(href: string): Promise<{ href: string; isLocal: boolean } | undefined> {
+  async of(href: string): Promise<Target | undefined> {
     const trimmed = href.trim()
-    if (trimmed.startsWith('#') || (trimmed === '' && this.#base === this.#page.url)) return undefined
-    this.#characters += this.#base.length + href.length
+    if (trimmed.startsWith('#') || (trimmed === '' && this.base === this.page.url)) return undefined
+    this.#characters += this.base.length + href.length
     if (this.#characters > MAX_RESOLVED_CHARACTERS) {
-      throw new RangeError(`the URLs in ${this.#page.url} come to more than ${MAX_RESOLVED_CHARACTERS} characters`)
+      throw new RangeError(`the URLs in ${this.page.url} come to more than ${MAX_RESOLVED_CHARACTERS} characters`)
     }
-    const absolute = parseUrl(href, this.#base, this.#encoding)?.href
-    if (absolute === undefined) return undefined
-    const url = resolveUrl(absolute)
-    if (url === undefined) return URL.canParse(href) ? undefined : { href: absolute, isLocal: false }
-    const hash = absolute.indexOf('#')
-    const path = await this.#pathOf(url)
-    return { href: (path ?? url) + (hash < 0 ? '' : absolute.slice(hash)), isLocal: path !== undefined }
+    // Most references differ from an earlier one only in their fragment.
+    const fragment = href.slice(href.indexOf('#') + 1 || href.length)
+    const tail = PLAIN_FRAGMENT.test(fragment) ? fragment : ''
+    const stem = href.slice(0, href.length - tail.length)
+    const target = this.#known.has(stem) ? this.#known.get(stem) : await this.#find(stem)
+    if (stem.length <= MAX_HASHED_LENGTH) this.#known.set(stem, target)
+    return target && { href: target.href + tail, isLocal: target.isLocal }
   }
 
-  async #pathOf(url: string): Promise<string | undefined> {
-    if (this.#paths.has(url)) return this.#paths.get(url)
-    const file = await this.#fileOf(url)
-    const path = file === undefined ? undefined : relativeHref(this.#page.file, file)
-    if (url.length <= MAX_HASHED_LENGTH) this.#paths.set(url, path)
-    return path
+  async #find(href: string): Promise<Target | undefined> {
+    const absolute = parseUrl(href, this.base, this.encoding)?.href
+    if (absolute === undefined) return undefined
+    const address = withoutFragment(absolute)
+    const url = resolveUrl(address)
+    if (url === undefined) return URL.canParse(href) ? undefined : { href: absolute, isLocal: false }
+    const file = await this.fileOf(url)
+    const path = file === undefined ? url : relativeHref(this.page.file, file)
+    return { href: path + absolute.slice(address.length), isLocal: file !== undefined }
   }
 }
 
