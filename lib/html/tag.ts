@@ -95,6 +95,7 @@ export class Tag {
 }
 
 const MAX_LISTED_LENGTH = 15
+const SHORT_NAME_BITS = 10
 const NAME_ENDS = Buffer.from(' \t\n\f\r/>')
 
 /** A set of short lower-case tag names that is asked about bytes, so that no string is made for a tag. */
@@ -102,6 +103,9 @@ export class TagNames {
   /** By the two bytes after a `<`, as a little-endian number: 1 if they may begin one of these, or a comment. */
   readonly openings = new Uint8Array(1 << 16)
   readonly #byShape: (string[] | undefined)[] = Array.from({ length: 32 * (MAX_LISTED_LENGTH + 1) })
+  /** Names lately read that fit in 32 bits, as most do, and those bits. */
+  readonly #shortNames = Array.from({ length: 1 << SHORT_NAME_BITS }, () => '')
+  readonly #shortKeys = new Int32Array(1 << SHORT_NAME_BITS)
 
   constructor(names: Iterable<string>) {
     for (const name of new Set(names)) {
@@ -122,6 +126,18 @@ export class TagNames {
 
   /** The lower-case name of any tag, listed or not. */
   read(bytes: Buffer, start: number, end: number): string {
+    if (end - start > 4) return this.#spell(bytes, start, end)
+    let packed = 0
+    for (let at = start; at < end; at++) packed = (packed << 8) | bytes[at]!
+    const slot = Math.imul(packed, 0x9e3779b1) >>> (32 - SHORT_NAME_BITS)
+    if (this.#shortKeys[slot] !== packed) {
+      this.#shortKeys[slot] = packed
+      this.#shortNames[slot] = this.#spell(bytes, start, end)
+    }
+    return this.#shortNames[slot]!
+  }
+
+  #spell(bytes: Buffer, start: number, end: number): string {
     if (end - start > MAX_LISTED_LENGTH) return bytes.toString('latin1', start, end).toLowerCase()
     let name = this.find(bytes, start, end)
     if (name !== undefined) return name
