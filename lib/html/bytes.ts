@@ -24,6 +24,10 @@ export function isLetter(byte: number): boolean {
   return ((byte | 0x20) - 0x61) >>> 0 < 26
 }
 
+export function isAlphanumeric(byte: number): boolean {
+  return isLetter(byte) || (byte - 0x30) >>> 0 < 10
+}
+
 export function endsName(byte: number): boolean {
   return byte <= Byte.GreaterThan && (byte === Byte.GreaterThan || byte === Byte.Slash || isSpace(byte))
 }

@@ -6,7 +6,7 @@ import { type Folder, LinkCache, type NumberedLinks, urlsOf } from './link-cache
 import type { Source } from './source.js'
 
 // Local constants are faster than imports in hot code.
-const { hasWord, isLetter } = ascii
+const { hasWord, isAlphanumeric, isLetter } = ascii
 const { Hash, Slash } = ascii.Byte
 
 const NO_URL = -1
@@ -78,7 +78,7 @@ export class LinkList {
       (start + 4 <= end && words.getInt32(start, true) === HTTP && isAbsolute(bytes, start, end))
     ) {
       folder = this.#root ??= this.#findRoot(folder)
-      if (start + 1 < end && bytes[start] === Slash && isLetter(bytes[start + 1]!)) path++
+      if (start + 1 < end && bytes[start] === Slash && isAlphanumeric(bytes[start + 1]!)) path++
     }
 
     // After anything but a letter, the `#` may belong to a character reference or shield a space from trimming.

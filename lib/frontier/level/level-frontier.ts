@@ -20,8 +20,7 @@ import { type ClaimedQueue, HostLine } from './host-line.js'
 import { after, PENDING, TOTALS, tableKey, tablePrefix, URLS } from './keys.js'
 import { Store } from './store.js'
 import { recoverSummary, type Summary } from './summary.js'
-
-type Queued = Position & Pick<Entry, 'depth' | 'kind'>
+import { type UrlRow, UrlRows } from './url-rows.js'
 
 export interface LevelOptions {
   /** With no folder, a temporary one. */
@@ -37,6 +36,7 @@ export class LevelFrontier implements Frontier {
   readonly #store: Store
   readonly #summary: Summary
   readonly #hosts: HostLine
+  readonly #urls: UrlRows
   #listener: FrontierListener | undefined
   #failure: Error | undefined
   #changed = false
@@ -44,6 +44,7 @@ export class LevelFrontier implements Frontier {
   private constructor(store: Store, summary: Summary) {
     this.#store = store
     this.#summary = summary
+    this.#urls = new UrlRows(store, summary.lastSeq)
     store.onFailure = (error) => {
       this.#failure ??= error
       this.#listener?.failed(error)
@@ -155,7 +156,7 @@ export class LevelFrontier implements Frontier {
   }
 
   async *ended(): AsyncGenerator<Ended> {
-    for await (const rows of this.#store.scan<Queued | Ended>(URLS)) yield* rows.filter((row) => 'entry' in row)
+    for await (const rows of this.#store.scan<UrlRow>(URLS)) yield* rows.filter((row) => 'entry' in row)
   }
 
   table<Value>(name: string): Table<Value> {
@@ -186,7 +187,7 @@ export class LevelFrontier implements Frontier {
   /** What to store for a sighting, after taking out what it supersedes. */
   #admit(sighting: Sighting): Sighting | undefined {
     const { entry } = sighting
-    const known = this.#store.get<Queued | Ended>(URLS + idOf(entry))
+    const known = this.#urls.get(idOf(entry))
     if (!known) return sighting
     if ('entry' in known) {
       const admitted = reopened(sighting, known)
@@ -204,7 +205,7 @@ export class LevelFrontier implements Frontier {
   #enqueue(entry: Entry): HostQueue | undefined {
     const { rank, depth, kind } = entry
     const seq = ++this.#summary.lastSeq
-    this.#store.put(URLS + idOf(entry), { rank, seq, depth, kind } satisfies Queued)
+    this.#urls.put(idOf(entry), { rank, seq, depth, kind })
     this.totals.queued++
     this.#changed = true
     return this.#hosts.insert(hostOf(entry.url), numbered(entry, seq))
@@ -218,7 +219,7 @@ export class LevelFrontier implements Frontier {
 
   #end(entry: QueuedEntry, { outcome, skipped }: Ending): void {
     const ended = { entry: skipped ? { ...entry, seq: ++this.#summary.lastSeq } : entry, outcome, skipped }
-    this.#store.put(URLS + idOf(entry), ended)
+    this.#urls.put(idOf(entry), ended)
     this.#count(ended, 1)
   }
 
@@ -241,7 +242,7 @@ export class LevelFrontier implements Frontier {
   async #requeueUndelivered(): Promise<void> {
     for await (const marks of this.#store.scan<[number, string]>(PENDING)) {
       for (const [seq, id] of marks) {
-        const row = this.#store.get<Queued | Ended>(URLS + id)
+        const row = this.#urls.get(id)
         // A URL that has been queued again since is left to its later visit.
         if (row && 'entry' in row && row.entry.seq === seq) this.#reopen(row, row.entry)
         this.deliver([seq])

@@ -83,19 +83,12 @@ export class Store {
   }
 
   /** Every row under a prefix, as they stood at the call. The caller may make changes as it goes. */
-  async *scan<Value>(prefix: string): AsyncGenerator<Value[]> {
-    await this.commit()
-    const values = this.#db.values({ gte: prefix, lt: after(prefix), highWaterMarkBytes: 2 ** 20 } as object)
-    try {
-      for (let rows = await values.nextv(SCAN_ROWS); rows.length > 0; rows = await values.nextv(SCAN_ROWS)) {
-        yield rows.map((row) => JSON.parse(row))
-        await this.congestion()
-      }
-    } catch (error) {
-      throw this.#readFailure(error)
-    } finally {
-      await values.close()
-    }
+  scan<Value>(prefix: string): AsyncGenerator<Value[]> {
+    return this.#walk('values', prefix, (row) => JSON.parse(row))
+  }
+
+  keys(prefix: string): AsyncGenerator<string[]> {
+    return this.#walk('keys', prefix, (key) => key)
   }
 
   /** Not atomic: the caller keeps a note of its intent until this is done. */
@@ -126,6 +119,22 @@ export class Store {
       await this.#lastCommit.catch(() => {})
       clearTimeout(this.#timer)
       await this.#folder.close()
+    }
+  }
+
+  async *#walk<Item>(part: 'keys' | 'values', prefix: string, decode: (text: string) => Item): AsyncGenerator<Item[]> {
+    await this.commit()
+    const range: object = { gte: prefix, lt: after(prefix), highWaterMarkBytes: 2 ** 20 }
+    const texts = part === 'keys' ? this.#db.keys(range) : this.#db.values(range)
+    try {
+      for (let some = await texts.nextv(SCAN_ROWS); some.length > 0; some = await texts.nextv(SCAN_ROWS)) {
+        yield some.map(decode)
+        await this.congestion()
+      }
+    } catch (error) {
+      throw this.#readFailure(error)
+    } finally {
+      await texts.close()
     }
   }
 
