@@ -7,3 +7,6 @@ export function lazy<T>(specifier: string): () => T {
   let loaded: T | undefined
   return () => (loaded ??= require(specifier) as T)
 }
+
+/** Slow to import, and a plain crawl does without it. */
+export const crypto = lazy<typeof import('node:crypto')>('node:crypto')

@@ -1,9 +1,6 @@
-import type * as Zlib from 'node:zlib'
-import { lazy } from '../lazy.js'
+import { brotliDecompressSync, inflateRawSync, type Zlib } from 'node:zlib'
 import { joined } from './response-head.js'
 import type { ResponseHeaders } from './types.js'
-
-const zlib = lazy<typeof Zlib>('node:zlib')
 
 export type Coding = 'gzip' | 'deflate' | 'br' | 'zstd'
 
@@ -39,16 +36,16 @@ export function codingsOf(headers: ResponseHeaders): Coding[] {
  */
 export function decodeAtOnce(coding: Coding | undefined, body: Buffer, maxBytes: number): Buffer | undefined {
   try {
-    if (coding === 'br') return zlib().brotliDecompressSync(body, { maxOutputLength: maxBytes })
+    if (coding === 'br') return brotliDecompressSync(body, { maxOutputLength: maxBytes })
     if (coding !== 'gzip' || body.readUInt32BE(0) !== PLAIN_GZIP_HEADER) return undefined
     // The trailer gives the decoded size, so the output is allocated once and never copied.
     const size = body.readUInt32LE(body.length - 4)
     if (size > maxBytes) return undefined
     const deflated = body.subarray(GZIP_HEADER_BYTES)
     const options = { info: true, chunkSize: Math.max(size + 1, 64), maxOutputLength: size }
-    const { buffer, engine } = zlib().inflateRawSync(deflated, options) as unknown as {
+    const { buffer, engine } = inflateRawSync(deflated, options) as unknown as {
       buffer: Buffer
-      engine: Zlib.Zlib
+      engine: Zlib
     }
     return buffer.length === size && deflated.length - engine.bytesWritten === GZIP_TRAILER_BYTES ? buffer : undefined
   } catch {

@@ -2,7 +2,7 @@ import type { Dispatcher } from 'undici'
 import { isPlainlyPrivate, privateAddressError } from './address-guard.js'
 import type { Transport } from './attempt.js'
 import type { Exchange, Transfer } from './exchange.js'
-import { addHeader, emptyHeaders } from './response-head.js'
+import { headersFrom } from './response-head.js'
 
 type Controller = Dispatcher.DispatchController
 
@@ -60,12 +60,7 @@ class Handler implements Dispatcher.DispatchHandler, Transfer {
     text = '',
   ): void {
     this.#exchange?.onActivity()
-    if (status < 200) return
-    const headers = emptyHeaders()
-    for (const [name, values = []] of Object.entries(given)) {
-      for (const value of [values].flat()) addHeader(headers, name.toLowerCase(), value)
-    }
-    this.#exchange?.onHead(status, text, headers)
+    if (status >= 200) this.#exchange?.onHead(status, text, headersFrom(given))
   }
 
   onResponseData(controller: Controller, chunk: Buffer): void {

@@ -10,7 +10,7 @@ import {
 import type { Socket } from 'node:net'
 import { codeOf } from '../errors.js'
 import { type Connection, type Exchange, IDLE_CONNECTION_MS, MAX_HEAD_BYTES } from './exchange.js'
-import { addHeader, emptyHeaders } from './response-head.js'
+import { headersFrom } from './response-head.js'
 import type { Route } from './route.js'
 
 const { NGHTTP2_CANCEL, NGHTTP2_HTTP_1_1_REQUIRED, NGHTTP2_PROTOCOL_ERROR, NGHTTP2_REFUSED_STREAM } = constants
@@ -119,12 +119,8 @@ export class Http2Connection implements Connection {
     stream.once('response', (given) => {
       answered = this.#hasAnswered = true
       if (!open) return
-      const headers = emptyHeaders()
-      for (const [name, values = []] of Object.entries(given)) {
-        if (name !== ':status') for (const value of [values].flat()) addHeader(headers, name, String(value))
-      }
       exchange.onActivity()
-      exchange.onHead(given[':status'] ?? 0, '', headers)
+      exchange.onHead(given[':status'] ?? 0, '', headersFrom(given))
       // Not sooner: a flowing stream can emit data ahead of its 'response' event.
       stream.on('data', (chunk: Buffer) => {
         if (!open) return

@@ -1,7 +1,4 @@
-import type * as Util from 'node:util'
-import { lazy } from '../lazy.js'
-
-const util = lazy<typeof Util>('node:util')
+import { MIMEType } from 'node:util'
 
 export interface MimeType {
   essence: string | undefined
@@ -39,9 +36,9 @@ export function extractMimeType(header: string): MimeType {
   return lastType
 }
 
-function parse(text: string): Util.MIMEType | undefined {
+function parse(text: string): MIMEType | undefined {
   try {
-    return new (util().MIMEType)(text)
+    return new MIMEType(text)
   } catch {
     return undefined
   }

@@ -16,6 +16,17 @@ export function addHeader(headers: ResponseHeaders, name: string, value: string)
   else earlier.push(value)
 }
 
+/** From headers as Node and undici parse them, without HTTP/2's pseudo-headers. */
+export function headersFrom(parsed: Record<string, string | string[] | undefined>): ResponseHeaders {
+  const headers = emptyHeaders()
+  for (const name of Object.keys(parsed)) {
+    const given = parsed[name]
+    if (given === undefined || name.startsWith(':')) continue
+    for (const value of Array.isArray(given) ? given : [given]) addHeader(headers, name.toLowerCase(), value)
+  }
+  return headers
+}
+
 /** Drops spaces and tabs from both ends. `trim` would also take 0xA0, which ends many UTF-8 characters. */
 export function trimBlanks(text: string): string {
   let start = 0

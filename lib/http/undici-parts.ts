@@ -1,7 +1,7 @@
 // The only imports of files inside undici: its index takes three times as long to load as its client does.
 import type { EventEmitter } from 'node:events'
 import type { Socket } from 'node:net'
-import type * as V8 from 'node:v8'
+import { setFlagsFromString } from 'node:v8'
 import type { Client, util } from 'undici'
 import { lazy } from '../lazy.js'
 
@@ -16,7 +16,6 @@ export const undiciClient = lazy<typeof Client>('undici/lib/dispatcher/client.js
 export const undiciUtil = lazy<typeof util>('undici/lib/core/util.js')
 export const undiciSocks5 = lazy<{ Socks5Client: Socks5Constructor }>('undici/lib/core/socks5-client.js')
 
-const v8 = lazy<typeof V8>('node:v8')
 const TIERING_FLAGS = ['wasm-lazy-compilation', 'wasm-dynamic-tiering', 'wasm-tier-up']
 let hasParser = false
 
@@ -28,10 +27,10 @@ let hasParser = false
 export function withQuickParser(takeSocket: () => void): void {
   if (hasParser) return takeSocket()
   hasParser = true
-  v8().setFlagsFromString(TIERING_FLAGS.map((flag) => `--no-${flag}`).join(' '))
+  setFlagsFromString(TIERING_FLAGS.map((flag) => `--no-${flag}`).join(' '))
   try {
     takeSocket()
   } finally {
-    v8().setFlagsFromString(TIERING_FLAGS.map((flag) => `--${flag}`).join(' '))
+    setFlagsFromString(TIERING_FLAGS.map((flag) => `--${flag}`).join(' '))
   }
 }

@@ -1,5 +1,5 @@
 // The name that a URL would like in a mirror: readable, and safe on Linux, macOS and Windows.
-import { hash } from 'node:crypto'
+import { crypto } from '../lazy.js'
 import { authorityOf, targetOf, withoutQuery } from '../url/parts.js'
 
 const MAX_NAME_BYTES = 120
@@ -20,7 +20,7 @@ export interface WishedName {
 }
 
 export function shortHash(text: string): string {
-  return hash('sha256', text).slice(0, 10)
+  return crypto().hash('sha256', text).slice(0, 10)
 }
 
 export function wishedName(url: string, contentType: string | undefined): WishedName {

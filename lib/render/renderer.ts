@@ -74,7 +74,12 @@ export class Renderer {
   #renderingOf({ html, hrefs }: Snapshot, { destinations }: Traffic): Rendering {
     const { maxBytes } = this.settings
     if (html === null || Buffer.byteLength(html) > maxBytes) {
-      return { error: { code: 'TOO_LARGE', message: `The rendered page is over ${maxBytes} bytes` } }
+      return {
+        error: {
+          code: 'TOO_LARGE',
+          message: `The rendered page is over ${maxBytes} bytes; to keep it, raise the size limit`,
+        },
+      }
     }
     return { html, amendLinks: linkAmender(hrefs, destinations) }
   }

@@ -1,12 +1,9 @@
-import TinyQueue from 'tinyqueue'
-import type { Ending, Entry, Frontier, HostQueue, SkipReason } from '../frontier/frontier.js'
+import type { Ending, Entry, Frontier, HostQueue } from '../frontier/frontier.js'
 import type { Settings } from '../options/options.js'
 import type { Clock } from './clock.js'
-import { Host, type Phase, PhaseCounts, type Place, type Visit } from './host.js'
-import { Pace } from './pace.js'
+import { type Host, type Phase, PhaseCounts, type Visit } from './host.js'
+import { Roster, type RosterContext } from './roster.js'
 
-const MIN_HOSTS = 256
-const MAX_HOSTS = 10_000
 /** Pages that may be between the fetch and `dedupe`. Buffers hold far fewer; only lost tickets get this far. */
 const MAX_FETCHED = 10_000
 
@@ -19,17 +16,11 @@ export interface SchedulerListener {
   fail(error: unknown): void
 }
 
-/** Decides which host is asked next, and when the crawl is over. */
+/** Issues visits, follows each through its phases, and decides when the crawl is over. */
 export class Scheduler {
   readonly counts = new PhaseCounts()
-  readonly hosts = new Map<HostQueue, Host>()
-  readonly #ready = new TinyQueue<Place>([], (a, b) => a.rank - b.rank || a.tie - b.tie)
-  /** Ready hosts with a visit to repeat. They go first, and need no room under the page limit. */
-  readonly #repeating = new Set<Host>()
-  readonly #loading = new Set<Host>()
-  readonly #toReview = new Set<Host>()
+  readonly #roster: Roster
   #listener: SchedulerListener | undefined
-  #turns = 0
   #wanted = false
   #pumpIsDue = false
   #seedsEnded = false
@@ -38,10 +29,22 @@ export class Scheduler {
   constructor(
     private readonly frontier: Frontier,
     private readonly settings: Settings,
-    /** Why an entry that was queued under other options should not be fetched under these. */
-    private readonly screen: (entry: Entry) => SkipReason | undefined,
+    screen: RosterContext['screen'],
     readonly now: Clock,
-  ) {}
+  ) {
+    this.#roster = new Roster({
+      frontier,
+      settings,
+      counts: this.counts,
+      now,
+      screen,
+      onWake: (host) => this.#changed(host),
+    })
+  }
+
+  get hosts(): ReadonlyMap<HostQueue, Host> {
+    return this.#roster.hosts
+  }
 
   run(listener: SchedulerListener): void {
     this.#listener = listener
@@ -151,7 +154,7 @@ export class Scheduler {
 
   /** Decisions wait for the end of the event loop's turn, so they see whole steps and are made many at a time. */
   #changed(host?: Host): void {
-    if (host) this.#toReview.add(host)
+    if (host) this.#roster.changed(host)
     if (this.#pumpIsDue) return
     this.#pumpIsDue = true
     setImmediate(this.#pump)
@@ -190,15 +193,9 @@ export class Scheduler {
 
   #nextVisit(): Visit | undefined {
     if (this.#stopped) return undefined
-    do {
-      for (const host of this.#toReview) {
-        this.#toReview.delete(host)
-        this.#review(host)
-      }
-      this.#claimHosts()
-    } while (this.#toReview.size > 0)
+    this.#roster.update()
     if (!this.#wanted || !this.#hasSlot()) return undefined
-    const [repeating] = this.#repeating
+    const [repeating] = this.#roster.repeating
     const visit = repeating ? repeating.due.shift() : this.#openVisit()
     if (visit) this.#move(visit, 'issued')
     return visit
@@ -208,15 +205,14 @@ export class Scheduler {
     const { inFlight, fetched } = this.counts
     // One at a time, the order is exact: nothing is chosen until all that bears on the choice is known.
     if (this.settings.concurrency === 1)
-      return inFlight + fetched === 0 && (this.#loading.size === 0 || this.#repeating.size > 0)
+      return inFlight + fetched === 0 && (this.#roster.loading.size === 0 || this.#roster.repeating.size > 0)
     return inFlight < this.settings.concurrency && fetched < MAX_FETCHED
   }
 
   #openVisit(): Visit | undefined {
-    const host = this.#bestReady()?.host
-    if (!host || this.frontier.totals.fetched + this.counts.open >= this.settings.maxPages) return undefined
-    host.place = undefined
-    this.#turns = host.turns++
+    const isAtLimit = this.frontier.totals.fetched + this.counts.open >= this.settings.maxPages
+    const host = isAtLimit ? undefined : this.#roster.takeTurn()
+    if (!host) return undefined
     const visit: Visit = {
       entry: host.queue.take(),
       host,
@@ -227,92 +223,5 @@ export class Scheduler {
     }
     host.visits.add(visit)
     return visit
-  }
-
-  #bestReady(): Place | undefined {
-    for (let place = this.#ready.peek(); place; place = this.#ready.peek()) {
-      const { host } = place
-      if (host.place === place && host.queue.peek()) return place
-      this.#ready.pop()
-      // A shared queue can take its head back, as when other hosts have used up this worker's part of the page limit.
-      if (host.place === place) this.#review(host)
-    }
-    return undefined
-  }
-
-  /** Few enough that their connections stay warm, and enough that a slow one is found early. */
-  get #usualHosts(): number {
-    return Math.max(MIN_HOSTS, 2 * this.settings.concurrency)
-  }
-
-  #claimHosts(): void {
-    while (this.hosts.size < MAX_HOSTS && this.#wantsHost()) {
-      const queue = this.frontier.claim(Math.max(1, (this.settings.concurrency - this.counts.inFlight) >> 2))
-      if (!queue) return
-      const host = new Host(queue, new Pace(queue.host, this.settings, queue.record), this.#turns)
-      this.hosts.set(queue, host)
-      this.#review(host)
-    }
-  }
-
-  #wantsHost(): boolean {
-    const { isShared, waitingRank } = this.frontier
-    // A host that we hold and cannot serve is one that another worker could have.
-    if (isShared) return !this.#bestReady() && this.#loading.size + this.counts.inFlight <= this.settings.concurrency
-    if (waitingRank === undefined) return false
-    const beatsOurs = waitingRank < (this.#bestReady()?.rank ?? Infinity)
-    return this.hosts.size < this.#usualHosts || (beatsOurs && this.#loading.size < this.settings.concurrency)
-  }
-
-  /** Puts a host where its state says: released, loading, busy, asleep or ready. */
-  #review(host: Host): void {
-    const { queue, place } = host
-    if (!this.hosts.has(queue)) return
-    host.place = undefined
-    this.#repeating.delete(host)
-    this.#loading.delete(host)
-    this.#skipUnwanted(queue)
-    if (host.visits.size === 0 && (queue.drained || this.#shouldGiveWay(queue))) return this.#release(host)
-    if (!queue.drained && !queue.peek()) this.#loading.add(host)
-
-    const { maxPagesPerHost, depth, order } = this.settings
-    const entry = host.nextEntry(maxPagesPerHost, depth !== Infinity && order === 'breadth')
-    if ((!entry && host.due.length === 0) || host.isBusy(order === 'best') || this.#sleeps(host)) return
-    if (host.due.length > 0) this.#repeating.add(host)
-    else if (entry) {
-      const tie = this.settings.concurrency === 1 ? entry.seq : host.turns
-      host.place = place?.rank === entry.rank && place.tie === tie ? place : { host, rank: entry.rank, tie }
-      if (host.place !== place) this.#ready.push(host.place)
-    }
-  }
-
-  #skipUnwanted(queue: HostQueue): void {
-    const isFull = queue.record.pages >= this.settings.maxPagesPerHost
-    for (let entry = queue.peek(); entry; entry = queue.peek()) {
-      const skipped = isFull ? 'max-pages-per-host' : this.screen(entry)
-      if (!skipped) return
-      this.frontier.explore(queue, queue.take(), { skipped })
-    }
-  }
-
-  #shouldGiveWay(queue: HostQueue): boolean {
-    if (this.hosts.size <= this.#usualHosts) return false
-    return (this.frontier.waitingRank ?? Infinity) < (queue.peek()?.rank ?? -Infinity)
-  }
-
-  #release(host: Host): void {
-    clearTimeout(host.alarm)
-    this.hosts.delete(host.queue)
-    this.frontier.release(host.queue, host.pace.penalty)
-  }
-
-  #sleeps(host: Host): boolean {
-    const wait = host.pace.wakeAt > 0 ? host.pace.wakeAt - this.now() : 0
-    if (wait <= 0) return false
-    host.alarm ??= setTimeout(() => {
-      host.alarm = undefined
-      this.#changed(host)
-    }, Math.ceil(wait))
-    return true
   }
 }

@@ -1,7 +1,7 @@
-import { hash, randomUUID } from 'node:crypto'
 import { gzipSync } from 'node:zlib'
 import { CrawlError } from '../errors.js'
 import type { ResponseHead } from '../http/types.js'
+import { crypto } from '../lazy.js'
 import type { Content } from '../page/content.js'
 import { bodyMissing, contentOf, type PageRecord } from '../page/page.js'
 import { authorityOf, targetOf, withoutFragment } from '../url/parts.js'
@@ -100,12 +100,12 @@ function fieldLines(fields: Fields): string {
 }
 
 function recordId(): string {
-  return `<urn:uuid:${randomUUID()}>`
+  return `<urn:uuid:${crypto().randomUUID()}>`
 }
 
 /** SHA-1 in base 32, which is what archives' indexes compare. */
 function digest(bytes: Buffer): string {
-  const digits = BigInt(`0x${hash('sha1', bytes)}`)
+  const digits = BigInt(`0x${crypto().hash('sha1', bytes)}`)
     .toString(32)
     .padStart(32, '0')
   return `sha1:${digits.replace(/./g, (digit) => BASE32[Number.parseInt(digit, 32)] as string)}`

@@ -1,5 +1,5 @@
-import { hash } from 'node:crypto'
 import type { Table } from '../frontier/frontier.js'
+import { crypto } from '../lazy.js'
 import type { Signature } from './signature.js'
 
 interface Group {
@@ -52,5 +52,5 @@ function patience({ kind }: Signature, { fruitful }: Group): number {
 }
 
 function keyOf(kind: string, name: string): string {
-  return `${kind} ${hash('sha1', name, 'base64url')}`
+  return `${kind} ${crypto().hash('sha1', name, 'base64url')}`
 }
