@@ -38,8 +38,8 @@ export function extractLinks(options: LinkOptions = {}): Duplex {
     concurrency: () => leadReader?.capacity ?? (reader.isThreaded ? PAGES_IN_THREAD : 1),
     ordered: true,
     async run(record) {
+      const crawl = ticketOf(record)?.session
       if (!settings) {
-        const crawl = ticketOf(record)?.session
         settings = { ...(crawl?.settings ?? settingsFrom({ with: ['links'] })), ...overrides }
         robotsName = crawl?.robotsName ?? agentToken(settings.userAgent)
         const plan = leadPlanOf(settings)
@@ -47,7 +47,8 @@ export function extractLinks(options: LinkOptions = {}): Duplex {
       }
       const [page, content] = pageFrom(record, 'extractLinks')
       if (content.body && content.isHtml) {
-        const document = (content.document = await reader.read(content.body, taskFor(content, settings)))
+        const queued = crawl?.frontier.totals.queued ?? 0
+        const document = (content.document = await reader.read(content.body, taskFor(content, settings), queued))
         page.title ??= document.title
         if (content.isSuccess) ({ links: content.numberedLinks, assets: content.assets } = document)
         if (content.amendLinks) content.links = content.amendLinks(urlsOf(document.links))

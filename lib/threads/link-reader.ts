@@ -2,8 +2,9 @@ import { type PageReading, type ReadTask, readPage } from '../page/read.js'
 import type { LinkReply } from './link-worker.js'
 import { PagePool, spareCores } from './page-pool.js'
 
-/** A crawl that brings markup this fast is worth a thread's start and memory. */
-const [BUSY_PAGES, BUSY_BYTES, BUSY_WITHIN_MS] = [4, 2 ** 17, 100]
+/** A thread wins back its start and its memory only in a crawl that is this long, and brings markup this fast. */
+const [LONG_PAGES, LONG_BYTES] = [2000, 2 ** 26]
+const [BUSY_BYTES, BUSY_WITHIN_MS] = [2 ** 19, 100]
 /** Smaller pages cost less to read than to send, and larger ones too much to copy. */
 const [MIN_SENT_BYTES, MAX_SENT_BYTES] = [2 ** 10, 2 ** 23]
 
@@ -12,12 +13,14 @@ export class LinkReader {
   isThreaded = false
   #pool: PagePool<ReadTask, LinkReply, PageReading> | undefined
   readonly #tables = new Map<number, string[]>()
-  #lately = { since: 0, pages: 0, bytes: 0 }
+  readonly #inAll = { pages: 0, bytes: 0 }
+  #lately = { since: 0, bytes: 0 }
 
-  read(body: Buffer, task: ReadTask): PageReading | Promise<PageReading> {
+  /** `queued` is how many more pages are known to be coming. */
+  read(body: Buffer, task: ReadTask, queued: number): PageReading | Promise<PageReading> {
     if (body.length < MIN_SENT_BYTES || body.length > MAX_SENT_BYTES) return readPage(body, task)
     if (this.#pool && this.isThreaded) return this.#pool.run(body, task)
-    if (!this.#pool && this.#isBusy(body.length) && spareCores() > 0) this.#startThread(body, task)
+    if (!this.#pool && this.#isWorthThread(body.length, queued)) this.#startThread(body, task)
     return readPage(body, task)
   }
 
@@ -25,11 +28,13 @@ export class LinkReader {
     await this.#pool?.close()
   }
 
-  #isBusy(bytes: number): boolean {
+  #isWorthThread(bytes: number, queued: number): boolean {
     const now = performance.now()
-    if (now - this.#lately.since > BUSY_WITHIN_MS) this.#lately = { since: now, pages: 0, bytes: 0 }
+    if (now - this.#lately.since > BUSY_WITHIN_MS) this.#lately = { since: now, bytes: 0 }
     this.#lately.bytes += bytes
-    return ++this.#lately.pages >= BUSY_PAGES && this.#lately.bytes >= BUSY_BYTES
+    this.#inAll.bytes += bytes
+    const isLong = ++this.#inAll.pages + queued >= LONG_PAGES || this.#inAll.bytes >= LONG_BYTES
+    return isLong && this.#lately.bytes >= BUSY_BYTES && spareCores() > 0
   }
 
   /** No page waits for its start: it takes over once it has read a first one for practice. */
