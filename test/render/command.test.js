@@ -33,7 +33,7 @@ function app({ path }) {
   return json({ name: `Page ${page}`, children: [2 * page + 1, 2 * page + 2].filter((child) => child < SIZE) })
 }
 
-/** The browser leads a process group of its own. */
+/** The browser, or the script that wraps it, leads a process group of its own. */
 function browserOf(child) {
   const browser = processes().find(({ parent, name }) => parent === child.pid && /chrom/i.test(name))
   return {
@@ -79,7 +79,7 @@ t.test('an app is crawled whole, through an interrupt, a kill and a browser cras
 
   const [last, third] = await startUntilHeld()
   held = undefined
-  process.kill(third.pid, 'SIGKILL')
+  process.kill(-third.pid, 'SIGKILL')
   t.equal((await last.done).code, 0)
   t.same(
     site.paths().filter((path) => path === '/app.js'),
