@@ -1,7 +1,7 @@
 import { workerData } from 'piscina'
 import { messageOf } from '../errors.js'
 import type { PageFacts } from '../html/facts.js'
-import { type Batch, bodiesOf, replyTo } from './page-pool.js'
+import { type Batch, bodiesOf, replyTo, sayLoaded } from './page-pool.js'
 import { finishesWithin } from '../time-limit.js'
 
 export type Guarded<Result> = Partial<Result> & { failure?: string }
@@ -12,6 +12,7 @@ const LIMIT_MS_A_MEGABYTE = 2000
 
 const { module, maker, plan } = workerData as { module: string; maker: string; plan: unknown }
 const read: (body: Buffer, page: PageFacts) => object = (await import(module))[maker](plan)
+sayLoaded()
 
 function attempt(body: Buffer, task: PageFacts): Guarded<object> {
   try {

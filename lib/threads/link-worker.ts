@@ -1,6 +1,6 @@
 import { threadId } from 'node:worker_threads'
 import { type PageReading, type ReadTask, readPage } from '../page/read.js'
-import { type Batch, bodiesOf, replyTo } from './page-pool.js'
+import { type Batch, bodiesOf, replyTo, sayLoaded } from './page-pool.js'
 
 /** A site's pages repeat the same links, so each URL is sent once, and afterwards only its number. */
 export interface SentReading extends Omit<PageReading, 'links'> {
@@ -19,6 +19,7 @@ export interface LinkReply {
 
 let sentTable: readonly string[] | undefined
 let sent = 0
+sayLoaded()
 
 export default function readBatch(batch: Batch<ReadTask>): unknown {
   const numbers: number[] = []

@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os'
-import type { ResourceLimits } from 'node:worker_threads'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { parentPort, type ResourceLimits, threadId } from 'node:worker_threads'
 import type { Piscina } from 'piscina'
 import { lazy } from '../lazy.js'
 
@@ -7,6 +8,7 @@ const piscina = lazy<typeof import('piscina')>('piscina')
 
 /** Bodies cross to the threads in slabs that are handed over and back, which costs one copy and no allocation. */
 const SLAB_BYTES = 2 ** 20
+const LOAD_LIMIT_MS = 3000
 
 export interface Batch<Task> {
   slab: ArrayBuffer
@@ -25,8 +27,12 @@ export function replyTo({ slab }: Batch<unknown>, reply: unknown): unknown {
   return move({ [transferableSymbol]: [slab], [valueSymbol]: [reply, slab] } as never)
 }
 
+export function sayLoaded(): void {
+  parentPort?.postMessage(threadId)
+}
+
 export interface PoolSetup<Reply, Result> {
-  /** A module whose default export takes a batch. */
+  /** A module whose default export takes a batch, and which calls `sayLoaded` once its imports are in. */
   worker: URL
   workerData?: unknown
   threads: number
@@ -50,6 +56,7 @@ export class PagePool<Task, Reply, Result> {
   readonly #setup: PoolSetup<Reply, Result>
   readonly #pool: Piscina
   readonly #freeSlabs: Uint8Array[] = []
+  readonly #loaded = new WeakSet<object>()
   #batch: OpenBatch<Task, Result> | undefined
 
   constructor(setup: PoolSetup<Reply, Result>) {
@@ -69,6 +76,13 @@ export class PagePool<Task, Reply, Result> {
       // Flags such as --input-type and loaders are meant for the user's program, and would break or slow ours.
       execArgv: [],
     })
+    this.#pool.on('message', (id: number) => {
+      for (const thread of this.#pool.threads) if (thread.threadId === id) this.#loaded.add(thread)
+    })
+    // A thread with no page in hand has failed. Any others carry on; with none left, the waiting pages fail too.
+    this.#pool.on('error', () => {
+      if (this.#pool.threads.length === 0) void this.#pool.destroy()
+    })
   }
 
   run(body: Buffer, task: Task): Promise<Result> {
@@ -82,9 +96,13 @@ export class PagePool<Task, Reply, Result> {
     return result
   }
 
-  close(): Promise<void> {
+  /** Node 24 can abort the whole process when a thread is stopped in the middle of an import, so that is waited out. */
+  async close(): Promise<void> {
     this.#batch = undefined
-    return this.#pool.destroy()
+    const deadline = performance.now() + LOAD_LIMIT_MS
+    while (performance.now() < deadline && this.#pool.threads.some((thread) => !this.#loaded.has(thread)))
+      await sleep(5)
+    await this.#pool.destroy()
   }
 
   #openBatch(length: number): OpenBatch<Task, Result> {
