@@ -79,7 +79,7 @@ t.test('an app is crawled whole, through an interrupt, a kill and a browser cras
 
   const [last, third] = await startUntilHeld()
   held = undefined
-  process.kill(-third.pid, 'SIGKILL')
+  process.kill(-Number(third.pid), 'SIGKILL')
   t.equal((await last.done).code, 0)
   t.same(
     site.paths().filter((path) => path === '/app.js'),
