@@ -1,4 +1,3 @@
-import { once } from 'node:events'
 import { availableParallelism } from 'node:os'
 import { pipeline } from 'node:stream/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -21,7 +20,10 @@ t.test(
       url: `http://a.test/${n}/`,
       html: `<title>第${n}页</title>${filler(n)}${links('/', 'x', `/${n % 7}`)}`,
     }))
-    const threadIsUp = once(process, 'worker').then(([worker]) => once(worker, 'message'))
+    // A module loader's thread may come first, and never speaks.
+    const threadIsUp = new Promise((resolve) =>
+      process.on('worker', (worker) => worker.once('message', resolve).unref()),
+    )
     async function* flood() {
       yield* records.slice(0, 3000)
       await threadIsUp.then(() => sleep(100))
